@@ -1,0 +1,27 @@
+"""Reservoir computing: distortion-invariant features and hidden state association."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from esncore.association import HiddenStateAssociator as HiddenStateAssociator
+    from esncore.invariance import InvariantFeatures as InvariantFeatures
+    from esncore.reservoir import Reservoir as Reservoir
+
+# Loaded on first use, so that the server can listen while scikit-learn and numba load.
+_HOMES = {
+    "HiddenStateAssociator": "esncore.association",
+    "InvariantFeatures": "esncore.invariance",
+    "Reservoir": "esncore.reservoir",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'esncore' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,161 @@
+"""The kinds of parameter. Sliders, links, flags, sweep axes and checks all derive from these."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from esncore.experiments.user_file import UserFile
+
+
+class SettingError(ValueError):
+    """A setting that cannot be used, explained in one sentence."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A label and one line of help, both in plain words.
+
+    `needs` names the values that other settings must have for this one to matter, such as
+    `{"architecture": ("modular",)}`. The page hides it otherwise.
+    """
+
+    label: str
+    help: str
+    _: KW_ONLY
+    symbol: str = ""
+    group: str = "More"
+    needs: Mapping[str, tuple[Any, ...]] = field(default_factory=dict, hash=False)
+
+    @property
+    def accepts(self) -> str:
+        """What a good value is, as the end of the sentence "It must be ..."."""
+        raise NotImplementedError
+
+    def convert(self, value: Any) -> Any:
+        """A value, or its text, as the setting's type. Raises ValueError or TypeError."""
+        raise NotImplementedError
+
+    def parse(self, name: str, value: Any) -> Any:
+        try:
+            return self.convert(value)
+        except SettingError:
+            raise
+        except (ValueError, TypeError, OverflowError):
+            shown = repr(value if isinstance(value, str) else str(value))[:40]
+            raise SettingError(f"{name} must be {self.accepts}, not {shown}.") from None
+
+    def to_text(self, value: Any) -> str:
+        """The form that a link or a flag takes; `parse` reads it back exactly."""
+        return str(value)
+
+
+@dataclass(frozen=True)
+class Number(Parameter):
+    """A number from `low` to `high`. A `log` slider whose `low` is 0 gets a stop there."""
+
+    low: float = 0.0
+    high: float = 1.0
+    _: KW_ONLY
+    log: bool = False
+    integer: bool = False
+
+    @property
+    def accepts(self) -> str:
+        kind = "a whole number" if self.integer else "a number"
+        return f"{kind} from {self.low:.12g} to {self.high:.12g}"
+
+    def convert(self, value: Any) -> float:
+        number = float(value)
+        if not (math.isfinite(number) and self.low <= number <= self.high):
+            raise ValueError
+        if self.integer and not number.is_integer():
+            raise ValueError
+        return int(number) if self.integer else number
+
+
+@dataclass(frozen=True)
+class Choice(Parameter):
+    """One of `options`, which maps each value to its label."""
+
+    options: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+    @property
+    def accepts(self) -> str:
+        return f"one of {', '.join(self.options)}"
+
+    def convert(self, value: Any) -> str:
+        if value not in self.options:
+            raise ValueError
+        return str(value)
+
+
+@dataclass(frozen=True)
+class Switch(Parameter):
+    """On or off."""
+
+    @property
+    def accepts(self) -> str:
+        return "on or off"
+
+    def convert(self, value: Any) -> bool:
+        text = str(value).lower()
+        if text not in ("on", "true", "1", "off", "false", "0"):
+            raise ValueError
+        return text in ("on", "true", "1")
+
+    def to_text(self, value: Any) -> str:
+        return "on" if value else "off"
+
+
+@dataclass(frozen=True)
+class Text(Parameter):
+    """Free text, such as a missing-value marker."""
+
+    max_length: int = 200
+
+    @property
+    def accepts(self) -> str:
+        return f"text of at most {self.max_length} characters"
+
+    def convert(self, value: Any) -> str:
+        if len(str(value)) > self.max_length:
+            raise ValueError
+        return str(value)
+
+
+@dataclass(frozen=True)
+class Names(Parameter):
+    """A tuple of names, such as columns. Its flag and its key in a link are repeated."""
+
+    @property
+    def accepts(self) -> str:
+        return "a name or a list of names"
+
+    def convert(self, value: Any) -> tuple[str, ...]:
+        return tuple(str(name) for name in ([value] if isinstance(value, str) else value))
+
+
+@dataclass(frozen=True)
+class File(Parameter):
+    """A user's file or folder, or None. It never comes from a link.
+
+    The page offers an upload for the `extensions`; a `folder` is for programs and flags only.
+    """
+
+    extensions: tuple[str, ...] = ()
+    folder: bool = False
+
+    @property
+    def accepts(self) -> str:
+        return "the path of a folder" if self.folder else "the path of a file"
+
+    def convert(self, value: Any) -> UserFile | None:
+        if value is None or isinstance(value, UserFile):
+            return value
+        path = Path(value)
+        if not (path.is_dir() if self.folder else path.is_file()):
+            kind = "folder" if self.folder else "file"
+            raise SettingError(f"There is no {kind} {str(path)!r}; check the path.")
+        return UserFile.from_path(path)

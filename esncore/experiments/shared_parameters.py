@@ -1,0 +1,85 @@
+"""Parameters that several experiments have. An experiment supplies only the default."""
+
+from typing import Annotated
+
+from esncore.experiments.parameters import Number
+
+Seed = Annotated[
+    int,
+    Number(
+        "Seed",
+        "Picks the random weights and data. Change it to tell an effect from luck.",
+        0,
+        2**32 - 1,
+        integer=True,
+    ),
+]
+SpectralRadius = Annotated[
+    float,
+    Number(
+        "Spectral radius",
+        "How strongly the units feed each other. Higher means a longer echo of the input.",
+        0,
+        2,
+        symbol="ρ",
+        group="Network",
+    ),
+]
+LeakRate = Annotated[
+    float,
+    Number(
+        "Leak rate",
+        "How much of its state a unit replaces at each step. Lower is slower and smoother.",
+        0.01,
+        1,
+        symbol="λ",
+        group="Network",
+    ),
+]
+InputScale = Annotated[
+    float,
+    Number(
+        "Input scale",
+        "The size of the input weights. Small is nearly linear; large saturates the units.",
+        0.01,
+        10,
+        log=True,
+        group="Network",
+    ),
+]
+BiasScale = Annotated[
+    float,
+    Number(
+        "Bias",
+        "The size of each unit's constant input, which moves it off the centre of tanh.",
+        0,
+        2,
+        group="Network",
+    ),
+]
+Units = Annotated[
+    int,
+    Number(
+        "Units",
+        "The size of the network. More units can do more, and take longer.",
+        2,
+        2000,
+        symbol="N",
+        log=True,
+        integer=True,
+        group="Network",
+    ),
+]
+FeatureCount = Annotated[
+    int,
+    Number(
+        "Features",
+        "How many of the most invariant features the readout may use.",
+        1,
+        2000,
+        symbol="K",
+        log=True,
+        integer=True,
+        group="Readout",
+    ),
+]
