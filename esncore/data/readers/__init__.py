@@ -1,0 +1,1 @@
+"""Readers for users' files. They work in memory, and refuse in one sentence."""

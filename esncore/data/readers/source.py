@@ -1,0 +1,48 @@
+"""Opens a path or a buffer for a reader, and puts the file's name on what the reader refuses."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+Source = str | os.PathLike[str] | BinaryIO
+MAX_BYTES = 200 * 2**20
+
+
+class UnreadableError(ValueError):
+    """The cause and the remedy, as the rest of a sentence that starts with the file's name."""
+
+
+@contextmanager
+def opened(source: Source) -> Iterator[BinaryIO]:
+    """The file at its start, also when a buffer was read before. A buffer is left open."""
+    is_path = isinstance(source, str | os.PathLike)
+    name = Path(str(source if is_path else getattr(source, "name", ""))).name
+    subject = repr(name) if name else "The file"
+    try:
+        with ExitStack() as stack:
+            if isinstance(source, str | os.PathLike):
+                source = stack.enter_context(Path(source).open("rb"))
+            if isinstance(source, io.TextIOBase):
+                raise UnreadableError("is open as text; pass its path or open it with mode 'rb'")
+            size = source.seek(0, os.SEEK_END)
+            if size == 0:
+                raise UnreadableError("is empty; choose a file with data in it")
+            if size > MAX_BYTES:
+                raise UnreadableError(f"is larger than {MAX_BYTES >> 20} MB; keep a part of it")
+            source.seek(0)
+            yield source
+    except UnreadableError as error:
+        raise ValueError(f"{subject} {error}.") from None
+    except OSError as error:
+        reason = error.strerror or error
+        raise ValueError(f"{subject} cannot be opened ({reason}); check the path.") from None
+
+
+def peek(file: BinaryIO, count: int = 16) -> bytes:
+    """The first bytes, which tell a format better than the file's name does."""
+    start = file.read(count)
+    file.seek(0)
+    return start
