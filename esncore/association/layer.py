@@ -1,0 +1,49 @@
+"""The hidden layer: h(k) = (1 - λ) h(k-1) + λ tanh(drive(k) + h(k-1) W0 + bias)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from esncore.arrays import Array
+
+# The name of modality 0, the previous hidden state.
+RECURRENCE = "recurrence"
+
+
+@dataclass(frozen=True)
+class Layer:
+    """`bias` (N,) and, for sequences, `recurrent` (N, N), which acts on row vectors."""
+
+    bias: Array
+    recurrent: Array | None = None
+    leak_rate: float = 1.0
+
+    def states(self, drive: Array, lengths: Array | None) -> Array:
+        """(n, N) -> (n, N). Each sequence starts from zero; no `lengths` means one sequence."""
+        states: Array = drive + self.bias
+        if self.recurrent is None:
+            np.tanh(states, out=states)
+            return states
+        lengths = np.array([len(drive)]) if lengths is None else lengths
+        # All sequences advance together, longest first, so each step is one matrix product.
+        order = np.argsort(-lengths, kind="stable")
+        starts, lengths = first_rows(lengths)[order], lengths[order]
+        running = np.searchsorted(-lengths, -np.arange(lengths[0]))
+        state = np.zeros((len(starts), len(self.bias)), states.dtype)
+        for step, count in enumerate(running):
+            rows, state = starts[:count] + step, state[:count]
+            state += self.leak_rate * (np.tanh(states[rows] + state @ self.recurrent) - state)
+            states[rows] = state
+        return states
+
+
+def first_rows(lengths: Array) -> Array:
+    starts: Array = np.cumsum(lengths) - lengths
+    return starts
+
+
+def previous(states: Array, lengths: Array | None) -> Array:
+    """The state one step earlier, which is zero where a sequence starts."""
+    earlier = np.roll(states, 1, axis=0)
+    earlier[0 if lengths is None else first_rows(lengths)] = 0
+    return earlier

@@ -1,0 +1,69 @@
+"""Ridge regression from sums that can be collected piece by piece."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from esncore.arrays import Array
+
+ALPHAS = np.logspace(-3, 5, 17)
+
+
+def solve_ridge(gram: Array, cross: Array, ridge: float, dtype: np.dtype[np.floating]) -> Array:
+    """(gram + ridge I)⁻¹ cross. The ridge is kept above the rounding noise of sums in `dtype`."""
+    ridge = max(ridge, float(np.finfo(dtype).eps * np.trace(gram)), 1e-30)
+    regular = gram.astype(np.float64)
+    regular[np.diag_indices_from(regular)] += ridge
+    factor = cho_factor(regular.T, overwrite_a=True, check_finite=False)
+    return np.ascontiguousarray(cho_solve(factor, cross, check_finite=False), dtype)
+
+
+@dataclass(frozen=True)
+class Sums:
+    """HᵀH and HᵀX, where H's last column is all ones and stands for the intercept."""
+
+    gram: Array
+    cross: Array
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(
+            np.add(self.gram, other.gram, dtype=np.float64),
+            np.add(self.cross, other.cross, dtype=np.float64),
+        )
+
+    def centred(self) -> tuple[Array, Array, Array, Array]:
+        """The two sums about the means, then the mean state and the mean target."""
+        count, state_sum = float(self.gram[-1, -1]), self.gram[-1, :-1].astype(np.float64)
+        state, target = state_sum / count, self.cross[-1] / count
+        gram = self.gram[:-1, :-1] - np.outer(state_sum, state)
+        return gram, self.cross[:-1] - np.outer(state_sum, target), state, target
+
+    def solve(self, alpha: float, dtype: np.dtype[np.floating]) -> tuple[Array, Array]:
+        """Weights (N, D) and an intercept (D,), which is not penalised."""
+        gram, cross, state, target = self.centred()
+        noise = float(np.finfo(dtype).eps * np.trace(self.gram[:-1, :-1]))
+        weights = solve_ridge(gram, cross, max(alpha, noise), dtype)
+        return weights, (target - state @ weights).astype(dtype)
+
+
+def cross_validated_alpha(folds: Sequence[Sums]) -> float:
+    """The one of `ALPHAS` that best predicts each fold from the others."""
+    if len(folds) < 2:
+        return 1.0
+    errors = np.zeros(len(ALPHAS))
+    for held_out in folds:
+        gram, cross, state, target = reduce(add, (f for f in folds if f is not held_out)).centred()
+        values, vectors = np.linalg.eigh(gram)
+        projected = vectors.T @ cross
+        # In this basis each alpha only shrinks the coordinates, so its error is a quadratic form.
+        basis = np.vstack([vectors, -state @ vectors])
+        overlap = (basis.T @ held_out.gram @ basis) * (projected @ projected.T)
+        residual = held_out.cross - np.outer(held_out.gram[-1], target)
+        agreement = np.sum((basis.T @ residual) * projected, axis=1)
+        shrink = 1 / (np.maximum(values, 0) + ALPHAS[:, None])
+        errors += np.sum((shrink @ overlap) * shrink, axis=1) - 2 * shrink @ agreement
+    return float(ALPHAS[np.argmin(errors)])
