@@ -1,0 +1,124 @@
+"""Figures that the experiments on invariant features share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from esncore.arrays import Array
+from esncore.experiments.recovery import Comparison
+from esncore.figures import colors, parts
+from esncore.figures.plot import Figure
+
+BASES = {
+    "invariant": ("Invariant", colors.OURS),
+    "pca": ("PCA", colors.PCA),
+    "raw": ("Raw units", colors.RAW),
+}
+ERRORS_CAPTION = (
+    "Held-out error when the readout gets only the first few invariant features, principal "
+    "components (PCA) or units. 0 is perfect; 1 is no better than the mean."
+)
+SCORES_CAPTION = (
+    "How much each feature differs between the two runs of a training pair: near 0 it ignores "
+    "the distortion, at 2 the runs are unrelated. The blue ones go to the readout."
+)
+FEATURES_CAPTION = (
+    "The same held-out signal under two different distortions. Invariant features (top) agree "
+    "between the two runs; the last ones (bottom) do not."
+)
+MAPS_CAPTION = (
+    "What each feature responds to in the last steps of input, the newest on the right. "
+    "Orange raises it and blue lowers it."
+)
+
+
+def count_axis(title: str, most: int) -> parts.Part:
+    """Logarithmic, since the first few features matter most."""
+    ticks = [m * 10**e for e in range(4) for m in (1, 2, 5)]
+    return parts.axis(title, (0.93, 1.07 * most), type="log", tickvals=ticks)
+
+
+def error_curves(
+    found: Comparison,
+    n_features: int,
+    span: tuple[float, float] = (0, 1.1),
+    *,
+    log: bool = False,
+    x_title: str = "Features",
+) -> Figure:
+    """Figs. 3 and 6, with a dot at the chosen feature count."""
+    counts = np.arange(1, len(found.errors["raw"]) + 1)
+    traces = [
+        parts.line(found.errors[basis], name, color, x=counts, compare=basis == "invariant")
+        for basis, (name, color) in BASES.items()
+    ]
+    used = min(n_features, len(counts))
+    errors = [float(found.errors[basis][used - 1]) for basis in BASES][::-1]
+    dots = parts.points([used] * 3, errors, None, [c for _, c in BASES.values()][::-1], size=9)
+    scale = {"type": "log", "dtick": 1} if log else {}
+    y = parts.axis("Error (NRMSE)", span, **scale)
+    return parts.figure([*traces, dots], count_axis(x_title, len(counts)), y)
+
+
+def score_curve(found: Comparison, n_features: int, lowest: float = 1e-5) -> Figure:
+    scores = np.maximum(found.features.scores_, lowest)
+    numbers = np.arange(1, len(scores) + 1)
+    style = {"mode": "lines+markers", "marker": {"size": 5}} if len(scores) <= 100 else {}
+    traces = [
+        parts.line(scores, "Left out", colors.TRUTH, x=numbers, compare=True) | style,
+        parts.line(scores[:n_features], "Used", colors.OURS, x=numbers, width=2.6) | style,
+    ]
+    x = count_axis("Feature, most invariant first", found.features.n_features_in_)
+    y = parts.axis("Pair's difference", (lowest, 5), type="log", dtick=1, exponentformat="power")
+    return parts.figure(traces, x, y, shapes=[parts.rule(y=2)])
+
+
+def feature_rows(first: Array, second: Array, indices: Array, n_most: int) -> Figure:
+    """(T, n) features of both runs of a pair, one row each; those after `n_most` are the last."""
+    rows = -np.arange(len(indices)) - 0.4 * (np.arange(len(indices)) >= n_most)
+
+    def trace(y: Array, name: str, color: str, width: float) -> parts.Part:
+        # One trace with gaps draws several times faster than one for each row.
+        steps = np.arange(0, len(y), -(-len(y) // 350))
+        lifted = np.vstack([rows + np.clip(y[steps], -4, 4) / 5.5, np.full(len(rows), np.nan)])
+        x = np.tile(np.append(steps, len(y)), len(rows))
+        drawn = parts.line(np.zeros(0), name, color, width=width, hoverinfo="skip")
+        return drawn | {"x": x, "y": lifted.T.ravel()}
+
+    traces = [
+        trace(second, "Second run", colors.PARTNER, 1.2),
+        trace(first, "First run", colors.OURS, 1.5),
+    ]
+    names = [str(index + 1) for index in indices]
+    y = parts.axis(
+        "Feature", (rows[-1] - 0.7, 0.7), tickvals=rows.tolist(), ticktext=names, zeroline=False
+    )
+    return parts.figure(traces, parts.axis("Step", (0, len(first))), y)
+
+
+def correlation_mosaic(maps: Array, indices: Sequence[int] | Array, n_columns: int = 6) -> Figure:
+    """Fig. 5: (n, D, window) maps, each scaled to its own peak and titled with its number."""
+    peaks = np.abs(maps).max(axis=(1, 2), keepdims=True)
+    _, height, width = maps.shape
+    head = max(1, height // 4)
+    tiles = np.pad(maps / np.maximum(peaks, 1e-300), ((0, 0), (head, 0), (0, 2)))
+    picture = parts.mosaic(tiles, n_columns, gap=0)
+    titles = [
+        parts.label(
+            str(index + 1),
+            place % n_columns * (width + 2) + (width - 1) / 2,
+            place // n_columns * (height + head) + head - 0.5,
+            xref="x",
+            yref="y",
+            yanchor="bottom",
+            font={"size": 11},
+        )
+        for place, index in enumerate(indices)
+    ]
+    return parts.figure(
+        [parts.raster(picture, -1, 1, colors.SIGNED_SCALE)],
+        parts.picture_axis(range=[-0.5, picture.shape[1] - 0.5]),
+        parts.picture_axis(range=[len(picture) - 0.5, -0.5]),
+        annotations=titles,
+        margin={"l": 4, "r": 4, "t": 8, "b": 4},
+    )
