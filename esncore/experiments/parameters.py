@@ -53,13 +53,17 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Number(Parameter):
-    """A number from `low` to `high`. A `log` slider whose `low` is 0 gets a stop there."""
+    """A number from `low` to `high`. A `log` slider whose `low` is 0 gets a stop there.
+
+    `up_to` names a setting at whose value the slider ends.
+    """
 
     low: float = 0.0
     high: float = 1.0
     _: KW_ONLY
     log: bool = False
     integer: bool = False
+    up_to: str = ""
 
     @property
     def accepts(self) -> str:
@@ -135,6 +139,34 @@ class Names(Parameter):
 
     def convert(self, value: Any) -> tuple[str, ...]:
         return tuple(str(name) for name in ([value] if isinstance(value, str) else value))
+
+
+Strokes = tuple[tuple[tuple[float, float], ...], ...]
+
+
+@dataclass(frozen=True)
+class Sketch(Parameter):
+    """A drawing: strokes of (x, y) points from 0 to 1, with y downwards."""
+
+    max_points: int = 1000
+
+    @property
+    def accepts(self) -> str:
+        return f"a drawing of at most {self.max_points} points"
+
+    def convert(self, value: Any) -> Strokes:
+        if isinstance(value, str):
+            value = [[p.split("-") for p in s.split("_")] for s in value.split("~") if s]
+        strokes = tuple(
+            tuple((round(float(x), 2), round(float(y), 2)) for x, y in stroke) for stroke in value
+        )
+        numbers = [number for stroke in strokes for point in stroke for number in point]
+        if len(numbers) > 2 * self.max_points or not all(0 <= number <= 1 for number in numbers):
+            raise ValueError
+        return tuple(stroke for stroke in strokes if stroke)
+
+    def to_text(self, value: Any) -> str:
+        return "~".join("_".join(f"{x:g}-{y:g}" for x, y in stroke) for stroke in value)
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,7 @@ FeatureCount = Annotated[
         symbol="K",
         log=True,
         integer=True,
+        up_to="n_units",
         group="Readout",
     ),
 ]

@@ -15,7 +15,8 @@ class Plot:
     `view` is the module's `View`: settings that choose what to look at and change no result.
     `controls` names those that this plot uses, which are shown while it is. Dragging or
     clicking on the plot's first axes sets the two view settings in `pointer` to that x and y.
-    `height` is in pixels; 500 pixels of plots fill the first screen.
+    `height` is in pixels: two rows of 230, or one of 500, fill the first screen. `width` is
+    its share of the row.
     """
 
     title: str
@@ -24,3 +25,4 @@ class Plot:
     height: int = 230
     controls: tuple[str, ...] = ()
     pointer: tuple[str, str] | None = None
+    width: float = 1
