@@ -47,7 +47,9 @@ def link(target: Array, *runs: Array) -> Link:
             states += run[rows]
         sums += columns[rows].T @ states
     weight, spread = len(runs) * len(target), len(runs) * float(np.square(columns[:, :-1]).sum())
-    return Link(weight, sums[-1] / weight, mean, sums[:-1].T, spread)
+    # The centred target sums to zero only up to rounding, which whitening would magnify.
+    cross = sums[:-1].T - np.outer(sums[-1], columns[:, :-1].mean(axis=0))
+    return Link(weight, sums[-1] / weight, mean, cross, spread)
 
 
 @dataclass(frozen=True)
