@@ -1,0 +1,7 @@
+"""The dashboard as an ASGI app: `esncore` or `streamlit run app.py` serves it."""
+
+import streamlit as st
+
+from esncore.ui import server, shell
+
+app = st.App(shell.main, routes=server.routes(), lifespan=server.lifespan)

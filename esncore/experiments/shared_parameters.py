@@ -4,13 +4,15 @@ from typing import Annotated
 
 from esncore.experiments.parameters import Number
 
+N_SEEDS = 2**32
+
 Seed = Annotated[
     int,
     Number(
         "Seed",
         "Picks the random weights and data. Change it to tell an effect from luck.",
         0,
-        2**32 - 1,
+        N_SEEDS - 1,
         integer=True,
     ),
 ]

@@ -133,5 +133,8 @@ def rule(*, x: float | None = None, y: float | None = None, **more: Any) -> Part
 
 
 def figure(traces: Sequence[Part], x: Part, y: Part, **layout: Any) -> Figure:
-    """The page adds the theme, fonts, the legend's place and margins that fit one pair of axes."""
+    """`theme.finished` adds fonts and a one-line legend on top.
+
+    Margins fit one pair of axes and never grow: set `margin` for a colour bar or long ticks.
+    """
     return {"data": list(traces), "layout": {"xaxis": x, "yaxis": y, **layout}}

@@ -1,0 +1,3 @@
+from esncore.cli import main
+
+main()

@@ -1,0 +1,22 @@
+"""The `esncore` command. Each subcommand loads only what it needs."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS = ("run", "sweep", "reproduce")
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "serve"
+    try:
+        import_module(f"{__name__}.{command}").main(arguments)
+    except ValueError as error:
+        sys.exit(f"esncore: {' '.join(str(error).split())}")
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        sys.exit(f"esncore: {error.strerror or error}{place}.")
+    except KeyboardInterrupt:
+        print("esncore: stopped.", file=sys.stderr)
+        sys.exit(130)

@@ -1,0 +1,47 @@
+"""Flags from the parameter declarations."""
+
+import argparse
+from typing import Any, NoReturn
+
+from esncore import experiments
+from esncore.experiments.experiment import PRESETS, Experiment
+from esncore.experiments.parameters import File, Names, Switch
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line."""
+
+    def __init__(self, prog: str, description: str, **more: Any) -> None:
+        super().__init__(prog, description=description, allow_abbrev=False, **more)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"esncore: {message}; see `{self.prog} --help`.\n")
+
+
+def parse_with_settings(
+    parser: Parser, arguments: list[str]
+) -> tuple[Experiment[Any], Any, argparse.Namespace]:
+    """The experiment named first, its settings from the flags, and the parser's own options."""
+    parser.add_argument("experiment", choices=experiments.NAMES, help="comes before the flags")
+    parser.add_argument("--preset", choices=PRESETS, default="paper", help="default: paper")
+    if not arguments or arguments[0] not in experiments.NAMES:
+        parser.parse_known_args(arguments)
+        parser.error("name the experiment before the flags")
+    experiment = experiments.get(arguments[0])
+    parameters = experiment.settings_type.parameters()
+    group = parser.add_argument_group(f"settings of {experiment.name}")
+    for name, parameter in parameters.items():
+        help = f"{parameter.help} Takes {parameter.accepts}"
+        default = getattr(experiment.settings_type, name)
+        if not isinstance(parameter, File | Names) and default != "":
+            help += f"; paper: {parameter.to_text(default)}"
+        how: dict[str, Any] = {"metavar": "PATH" if isinstance(parameter, File) else "X"}
+        if isinstance(parameter, Names):
+            how = {"action": "append", "metavar": "NAME"}
+        elif isinstance(parameter, Switch):
+            how = {"nargs": "?", "const": "on", "metavar": "on|off"}
+        flag = f"--{name.replace('_', '-')}"
+        group.add_argument(flag, help=f"{help}.".replace("%", "%%"), **how)
+    options = parser.parse_args(arguments)
+    changes = {name: value for name in parameters if (value := getattr(options, name)) is not None}
+    return experiment, experiment.settings(options.preset, **changes), options

@@ -1,0 +1,1 @@
+"""The dashboard. Nothing outside this package and the pages imports streamlit."""

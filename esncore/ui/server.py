@@ -1,0 +1,44 @@
+"""What the server adds to Streamlit's own: the scripts of the live board, and a warm start."""
+
+import gc
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
+
+STATIC = Path(__file__).parent / "static"
+
+
+def routes() -> list[BaseRoute]:
+    base = "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/"))])
+    plotly = str(files("plotly") / "package_data")
+    return [
+        Mount(f"{base}/esncore/plotly", StaticFiles(directory=plotly)),
+        Mount(f"{base}/esncore", StaticFiles(directory=STATIC)),
+    ]
+
+
+def _warm_up() -> None:
+    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
+    from threadpoolctl import threadpool_limits
+
+    # With many visitors, BLAS threads fight over the cores and everyone waits.
+    threadpool_limits(1)
+
+    from esncore import experiments
+
+    sine = experiments.get("sine")
+    sine.run(sine.settings())
+    gc.freeze()  # keeps the libraries' objects out of every later collection
+
+
+@asynccontextmanager
+async def lifespan(_: Any) -> AsyncIterator[None]:
+    threading.Thread(target=_warm_up, daemon=True).start()
+    yield

@@ -1,0 +1,34 @@
+// The line above the plots. It has a fixed height, so that nothing jumps when a message comes.
+import { el } from "./dom.js";
+
+export class Status {
+  element = el("div", { class: "esn-status", role: "status" });
+  #shown;
+
+  constructor(reveal) {
+    this.reveal = reveal;
+  }
+
+  show({ error, notices, diagnoses = [], comparison, notes = [] }) {
+    const lines = [
+      ...[error].filter(Boolean).map((text) => ({ kind: "error", text })),
+      ...notices.map((text) => ({ kind: "warning", text })),
+      ...(error ? [] : diagnoses).map(({ message, control }) => ({ kind: "warning", text: message, control })),
+      ...[comparison, ...notes].filter(Boolean).map((text) => ({ kind: "note", text })),
+    ];
+    const json = JSON.stringify(lines);
+    if (json === this.#shown) return;
+    this.#shown = json;
+    const paragraphs = lines.map(({ kind, text, control }) =>
+      el(
+        "p",
+        { class: `esn-${kind}` },
+        text,
+        control && el("button", { onclick: () => this.reveal(control) }, "Show the control"),
+      ),
+    );
+    const rest = paragraphs.slice(1);
+    const more = rest.length ? el("details", {}, el("summary", {}, `${rest.length} more`), el("div", {}, ...rest)) : null;
+    this.element.replaceChildren(...[paragraphs[0], more].filter(Boolean));
+  }
+}
