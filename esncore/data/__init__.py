@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from esncore.data.readers.audio import read_audio as read_audio
+    from esncore.data.readers.series import read_series as read_series
 
 # Loaded on first use, so that importing a sibling module costs neither pandas nor FFmpeg.
-_HOMES = {"read_audio": "esncore.data.readers.audio"}
+_HOMES = {"read_audio": "esncore.data.readers.audio", "read_series": "esncore.data.readers.series"}
 __all__ = list(_HOMES)
 
 

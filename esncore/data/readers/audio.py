@@ -102,7 +102,7 @@ def _check_length(container: InputContainer) -> None:
     check_audio_size(declared, density)
     seconds = 0.0
     for packet in container.demux(track):
-        seconds += (packet.duration or 0) * tick
+        seconds += min((packet.duration or 0) * tick, 10)  # Ogg's last can be far off
         check_audio_size(seconds, density)
     if seconds < declared - 0.25:
         raise UnreadableError(_DAMAGED)

@@ -1,0 +1,189 @@
+"""Finds the table in a grid: its names and rows, among titles, comments, units and totals."""
+
+import re
+from dataclasses import dataclass
+from statistics import mode
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from esncore.arrays import Array
+from esncore.data.readers.cells import Kind, Spelling, is_number, quoted
+from esncore.data.readers.grid import PREAMBLE_ROWS, Grid
+from esncore.data.readers.header import column_names, is_numbering, pick_header, starts_with_counter
+from esncore.data.readers.limits import check_table_size
+from esncore.data.readers.source import UnreadableError
+from esncore.data.readers.text import COMMENT
+
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|mean|average)\b", re.IGNORECASE)
+_FOOTER_ROWS = 50
+
+
+class NoNumbersError(UnreadableError):
+    def __init__(self) -> None:
+        super().__init__("has no column of numbers; choose a table with one step a row")
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]  # empty where the file names no column
+    rows: Array  # the grid's rows that hold data
+    notes: list[str]
+
+
+def find_layout(grid: Grid, spelling: Spelling) -> Layout:
+    filled = grid.filled_widths()
+    is_comment = _comments(grid, spelling)
+    content = np.flatnonzero((filled > 0) & ~is_comment)
+    check_table_size(0, int(filled[content].max(initial=0)))
+    kinds = _column_kinds(grid, content, spelling)
+    first = _first_row(grid, content, kinds, spelling)
+    last = _last_row(grid, content[content >= first], kinds, spelling)
+    header_row, header = pick_header(grid, np.flatnonzero(filled[:first]), is_comment, len(kinds))
+    rows = content[(content >= first) & (content <= last)]
+    if header:
+        rows = rows[~_repeats(grid, rows, header)]
+    names = column_names(header, grid, rows, filled[rows], kinds)
+    notes = _check_widths(grid, rows, filled, len(names))
+
+    used = np.zeros(len(grid), bool)
+    used[rows] = True
+    used[header_row if any(names) else []] = True
+    if len(skipped := np.flatnonzero((filled > 0) & ~used)):
+        if len(rows) < 3 and len(skipped) > 5:  # prose with a number in it
+            raise NoNumbersError
+        notes.append(f"Not data, and skipped: {_lines(grid, skipped)}.")
+    gaps = _gap_rows(grid, rows, filled, kinds)
+    if n_empty := int(np.sum(filled[first:last] == 0)) - len(gaps):
+        notes.append(f"Empty rows skipped: {n_empty:,}.")
+    return Layout(names, np.sort(np.concatenate([rows, gaps])), notes)
+
+
+def _matching(cells: pa.Array, pattern: str) -> Array:
+    return np.asarray(pc.match_substring_regex(cells, pattern))
+
+
+def _comments(grid: Grid, spelling: Spelling) -> Array:
+    firsts = grid.column(0, np.arange(len(grid)))
+    marked = np.array(_matching(firsts, f"^{COMMENT.pattern}"))
+    marked[marked] = ~_matching(firsts.filter(marked), rf"^(?:{spelling.gap_pattern}|#\d+)$")
+    return marked
+
+
+def _column_kinds(grid: Grid, content: Array, spelling: Spelling) -> list[Kind]:
+    """What each column mostly holds, judged by rows with numbers from all over the file."""
+    places = np.unique(np.linspace(0, len(content) - 1, min(len(content), 60)).astype(int))
+    rows = [[spelling.kind(cell) for cell in grid.row(row)] for row in content[places]]
+    if not any(Kind.NUMBER in row for row in rows):
+        raise NoNumbersError
+    rows = [row for row in rows if Kind.NUMBER in row or Kind.WORD not in row]
+    rows = rows[len(rows) // 3 :][::-1]  # late rows are past the preamble, and win ties
+    width = mode(len(row) for row in rows)
+    columns = ([row[i] for row in rows if i < len(row)] for i in range(width))
+    return [mode([k for k in column if k is not Kind.GAP] or [Kind.GAP]) for column in columns]
+
+
+def _misfits(row: list[str], kinds: list[Kind], spelling: Spelling) -> list[int]:
+    """The places of words in columns of numbers or dates."""
+    return [
+        place
+        for place, (cell, kind) in enumerate(zip(row, kinds, strict=False))
+        if kind in (Kind.NUMBER, Kind.DATE) and spelling.kind(cell) is Kind.WORD
+    ]
+
+
+def _first_row(grid: Grid, content: Array, kinds: list[Kind], spelling: Spelling) -> int:
+    def is_plain_data(row: list[str]) -> bool:
+        cells = [spelling.kind(cell) for cell in row]
+        has_number = any(c is k is Kind.NUMBER for c, k in zip(cells, kinds, strict=False))
+        return has_number and len(row) >= len(kinds) and not _misfits(row, kinds, spelling)
+
+    rows = (grid.row(row) for row in content)
+    place = next((i for i, row in enumerate(rows) if is_plain_data(row)), None)
+    if place is None:
+        raise NoNumbersError
+    if is_numbering([grid.row(row) for row in content[place : place + 20]]):
+        return int(content[place + 1])
+    while place and _is_flawed_data(grid, content[:place], kinds, spelling):
+        place -= 1
+    if place > PREAMBLE_ROWS:
+        raise UnreadableError(f"has no numbers in its first {PREAMBLE_ROWS:,} lines; remove them")
+    return int(content[place])
+
+
+def _is_flawed_data(grid: Grid, rows: Array, kinds: list[Kind], spelling: Spelling) -> bool:
+    """Whether the last of `rows` is data, in spite of gaps, missing cells or a stray word."""
+    row = grid.row(rows[-1])
+    cells = [spelling.kind(cell) for cell in row]
+    n_values = cells.count(Kind.NUMBER) + cells.count(Kind.DATE)
+    is_short = len(row) < len(kinds)
+    if misfits := _misfits(row, kinds, spelling):
+        # A header may number its channels after a first name: time, 1, 2, 3.
+        is_top = len(rows) == 1 or sum(map(bool, grid.row(rows[-2]))) < len(kinds)
+        is_numbered = misfits[0] == 0 and all(c.isdecimal() for c in row if is_number(c))
+        return n_values >= len(misfits) and not is_short and not (is_top and is_numbered)
+    if re.fullmatch(r"[-_]{2,}", "".join(row)):  # a line under the header
+        return False
+    if is_short:
+        return n_values > 1 and Kind.WORD not in cells
+    return n_values > 0 or Kind.WORD not in cells
+
+
+def _last_row(grid: Grid, rows: Array, kinds: list[Kind], spelling: Spelling) -> int:
+    def is_footer(row: list[str]) -> bool:
+        first = next(cell for cell in row if cell)
+        if spelling.kind(first) is not Kind.WORD:
+            return False
+        if _TOTAL.match(first):
+            return True
+        if len(kinds) == 1:  # a single word may be a flawed value
+            return " " in first
+        if grid.separator == " " and len(row) != len(kinds):
+            return True
+        return not any(map(is_number, row)) and (kinds[0] is not Kind.WORD or len(row) < len(kinds))
+
+    last = len(rows) - 1
+    while last > max(0, len(rows) - _FOOTER_ROWS) and is_footer(grid.row(rows[last])):
+        last -= 1
+    return int(rows[last])
+
+
+def _repeats(grid: Grid, rows: Array, header: list[str]) -> Array:
+    """Where files were joined, the header comes again."""
+    same = np.full(len(rows), not all(is_number(name) for name in header if name))
+    for place, name in enumerate(header):
+        same[same] = np.asarray(pc.equal(grid.column(place, rows[same]), name))
+    return same
+
+
+def _check_widths(grid: Grid, rows: Array, filled: Array, width: int) -> list[str]:
+    short = rows[grid.widths[rows] < width]
+    # Between blanks, nothing shows which cell is missing.
+    uneven = np.union1d(rows[filled[rows] > width], short if grid.separator == " " else short[:0])
+    if len(uneven):
+        raise UnreadableError(
+            f"has {filled[uneven[0]]} cells on line {grid.lines[uneven[0]]} and {width} on "
+            "others; give every row the same cells, with NA for a gap"
+        )
+    return [f"Ending early, with gaps for the rest: {_lines(grid, short)}."] if len(short) else []
+
+
+def _gap_rows(grid: Grid, rows: Array, filled: Array, kinds: list[Kind]) -> Array:
+    """The empty rows that stand for a step with no values, so that later steps keep their place.
+
+    A table with dates, labels or a counter would have kept those, so its empty rows only space it.
+    """
+    empty: Array = rows[0] + np.flatnonzero(filled[rows[0] : rows[-1]] == 0)
+    if len(kinds) == 1:
+        return empty[:0] if np.all(np.diff(rows) > 1) and len(rows) > 2 else empty  # double-spaced
+    counts = len(rows) > 2 and starts_with_counter(grid, rows)
+    if counts or Kind.DATE in kinds or Kind.WORD in kinds:
+        return empty[:0]
+    return np.asarray(empty[grid.widths[empty] > 1])
+
+
+def _lines(grid: Grid, rows: Array) -> str:
+    text = quoted((grid.separator or " ").join(grid.row(rows[0])).strip(",;| \t"))
+    more = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
+    return f"line {grid.lines[rows[0]]} ({text}){more}"

@@ -1,0 +1,120 @@
+"""Turns columns of text into numbers, with one decimal mark for each column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from esncore.arrays import Array
+from esncore.data.readers.cells import NUMBER, SPACE, UNIT, Spelling, number_pattern, quoted
+from esncore.data.readers.source import UnreadableError
+
+_MARKS = frozenset(".,")
+_MARK_NAMES = {".": "point", ",": "comma"}
+
+
+@dataclass(frozen=True)
+class NumberColumn:
+    """Bare numbers as text, null at gaps, and the decimal marks with which all can be read."""
+
+    name: str
+    cells: pa.Array
+    marks: frozenset[str]
+    unit: str = ""
+
+
+def _matches(cells: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(cells, f"^(?:{pattern})$")
+
+
+def _first(flags: pa.Array) -> int:
+    """The place of the first true flag, or -1."""
+    return int(pc.index(flags, True).as_py())
+
+
+def number_column(
+    name: str, cells: pa.Array, lines: Array, spelling: Spelling
+) -> NumberColumn | None:
+    """None for a column of text or dates. A few words among numbers are refused."""
+    cells = pc.if_else(_matches(cells, spelling.gap_pattern), None, cells)
+    if not (n_values := len(cells) - cells.null_count):
+        return None
+    unit = ""
+    if _first(pc.invert(_matches(cells, number_pattern(".")))) >= 0:
+        is_word = pc.invert(_matches(cells, NUMBER))
+        if 2 * pc.sum(is_word).as_py() > n_values:
+            return None
+        if (place := _first(is_word)) >= 0:
+            raise UnreadableError(
+                f"has {quoted(cells[place].as_py())} among the numbers of {quoted(name)} on line "
+                f"{lines[place]}; correct it or name it as a missing-value marker"
+            )
+        cells, unit = _undressed(name, cells)
+    allowed = spelling.decimal or _MARKS
+    misfit = {mark: _first(pc.invert(_matches(cells, number_pattern(mark)))) for mark in allowed}
+    if not (marks := frozenset(mark for mark, place in misfit.items() if place < 0)):
+        place = max(misfit.values())
+        raise UnreadableError(
+            f"has {quoted(cells[place].as_py())} in {quoted(name)} on line {lines[place]}, which "
+            "does not fit the column's decimal mark; write all its numbers one way"
+        )
+    return NumberColumn(name, cells, marks, unit)
+
+
+def _undressed(name: str, cells: pa.Array) -> tuple[pa.Array, str]:
+    """The numbers with a leading minus and without their unit, and that unit."""
+    found = pc.extract_regex(cells, f"(?P<unit>{UNIT})").drop_null().field("unit")
+    units = found.unique().to_pylist()
+    if len(units) > 1 or (units in (["%"], ["‰"]) and len(found) + cells.null_count < len(cells)):
+        raise UnreadableError(f"mixes units in {quoted(name)}; write all its numbers in one unit")
+    if units:
+        cells = pc.replace_substring_regex(cells, f"{SPACE}?(?:{UNIT}){SPACE}?", "")
+    return pc.replace_substring_regex(cells, r"^\((.*)\)$|^(.*)-$", r"-\1\2"), "".join(units)
+
+
+def to_numbers(
+    columns: list[NumberColumn], separator: str | None, notes: list[str]
+) -> dict[str, Array]:
+    """A column such as 1,234 that reads both ways takes the mark that the other columns use."""
+    certain = {mark for column in columns if len(column.marks) == 1 for mark in column.marks}
+    numbers, used = {}, set()
+    for column in columns:
+        mark = min(column.marks) if len(column.marks) == 1 else _settle(column, certain, separator)
+        numbers[column.name] = _convert(column.cells, mark)
+        used.add(mark)
+    if "," in used:
+        notes.append("Commas are read as decimal marks.")
+    if with_unit := [
+        f"{quoted(column.name)} in {column.unit}" for column in columns if column.unit
+    ]:
+        notes.append(f"Read as plain numbers: {', '.join(with_unit[:5])}.")
+    return numbers
+
+
+def _settle(column: NumberColumn, certain: set[str], separator: str | None) -> str:
+    is_marked = pc.match_substring_regex(column.cells, "[.,]")
+    if (place := _first(is_marked)) < 0:
+        return "."
+    example = column.cells[place].as_py()
+    used = "." if "." in example else ","
+    # Where every value has three digits after the mark, they may well be decimals.
+    always = pc.all(is_marked).as_py()
+    if len(certain) == 1 and (used in certain or used == "," or not always):
+        return min(certain)
+    if used == "." and "," not in certain and (separator != ";" or always):
+        return "."
+    if used == "," and not certain and separator == ";":
+        return ","
+    raise UnreadableError(
+        f"has {quoted(example)} in {quoted(column.name)}, where the {_MARK_NAMES[used]} can mark "
+        "decimals or thousands; set the decimal mark"
+    )
+
+
+def _convert(cells: pa.Array, mark: str) -> Array:
+    if mark == "," or _first(pc.match_substring_regex(cells, "[^-+.0-9eE]")) >= 0:
+        grouping = f"[{'.' if mark == ',' else ','}'’]|{SPACE}"
+        for pattern, replacement in ((grouping, ""), (",", "."), ("[−–]", "-"), ("[dD]", "e")):
+            cells = pc.replace_substring_regex(cells, pattern, replacement)
+    return np.asarray(cells.cast(pa.float64()).to_numpy(zero_copy_only=False))

@@ -1,0 +1,56 @@
+"""The sheets of an xlsx workbook as grids."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any, BinaryIO
+
+import openpyxl
+
+from esncore.data.readers.grid import PREAMBLE_ROWS, Grid, gather
+from esncore.data.readers.limits import MAX_WORKBOOK_BYTES, check_table_size
+from esncore.data.readers.source import UnreadableError
+
+
+def sheets(file: BinaryIO) -> Iterator[tuple[str, Grid, int]]:
+    """Each visible sheet's title and cells, and how many such sheets there are."""
+    with _refusing_damage():
+        with zipfile.ZipFile(file) as archive:
+            size = sum(part.file_size for part in archive.infolist())
+        if size > MAX_WORKBOOK_BYTES:
+            raise UnreadableError(
+                f"unpacks to more than {MAX_WORKBOOK_BYTES >> 20} MB; save the sheet as CSV"
+            )
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    with closing(book):
+        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        for sheet in visible:
+            width = sheet.max_column or 0
+            check_table_size((sheet.max_row or 0) - PREAMBLE_ROWS, width)
+            sheet.reset_dimensions()  # some programs declare too few rows
+            yield sheet.title, gather(_rows(sheet, width), None), len(visible)
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except UnreadableError:
+        raise
+    except Exception:  # zip, zlib, XML and openpyxl each have their own
+        raise UnreadableError(
+            "is not a whole xlsx workbook; save it again as xlsx or CSV"
+        ) from None
+
+
+def _rows(sheet: Any, width: int) -> Iterator[tuple[int, list[str]]]:
+    with _refusing_damage():
+        for line, row in enumerate(sheet.iter_rows(values_only=True), 1):
+            width = max(width, len(row))
+            yield line, [_text(value) for value in row] + [""] * (width - len(row))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.16e}"  # exact, and never mistaken for grouped thousands
+    return "" if value is None else str(value)
