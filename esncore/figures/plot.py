@@ -16,7 +16,7 @@ class Plot:
     `controls` names those that this plot uses, which are shown while it is. Dragging or
     clicking on the plot's first axes sets the two view settings in `pointer` to that x and y.
     `height` is in pixels: two rows of 230, or one of 500, fill the first screen. `width` is
-    its share of the row.
+    its share of the row. `--out` leaves out a plot that is not `exported`, such as a slow study.
     """
 
     title: str
@@ -26,3 +26,4 @@ class Plot:
     controls: tuple[str, ...] = ()
     pointer: tuple[str, str] | None = None
     width: float = 1
+    exported: bool = True
