@@ -49,7 +49,7 @@ def pick_header(
         first, *rest = grid.row(above[-1])
         first = COMMENT.sub("", first, count=1)
         cells = [first, *rest] if first or grid.separator != " " else rest
-        if len(cells) == width:
+        if len(cells) == width and re.search(r"\w", "".join(cells)):
             return [int(above[-1])], cells
     return [], []
 

@@ -131,7 +131,8 @@ def _commas_are_decimal(sample: list[str], late: list[str], spelling: Spelling) 
         return spelling.decimal == ","
     start = next(i for i, line in enumerate(sample) if "," in line and could_be(line))
     width = len(_split_each(late[-1:], ",")[0])
-    if start and len(_split_each([sample[start - 1]], ",")[0]) == width > 1:
+    above = [line for line in sample[:start] if not is_number(line.strip())]
+    if above and len(_split_each(above[-1:], ",")[0]) == width > 1:
         return False  # the header has the same commas
     pairs = [line.strip().split(",") for line in sample[start:] if could_be(line)]
     if start or any(len(pair) != 2 or re.match(r"0\d", pair[1]) for pair in pairs):
