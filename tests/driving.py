@@ -19,6 +19,15 @@ def chromium_path():
     return next(filter(None, found), None)
 
 
+def require(path, program):
+    """Skips the test without the program; CI must have it."""
+    import pytest
+
+    if not path:
+        reason = f"{program} is not on the PATH"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -76,7 +85,7 @@ class Visitor:
         self.url, self.errors = url, []
         options.setdefault("viewport", {"width": 1280, "height": 720})
         self.page = browser.new_page(**options)
-        self.page.set_default_timeout(90_000)
+        self.page.set_default_timeout(45_000)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
 
     def open(self, path):

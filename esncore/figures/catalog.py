@@ -6,8 +6,12 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from esncore.experiments.parameters import Sketch
 from esncore.experiments.settings import BaseSettings
 from esncore.figures.plot import Plot
+
+# Stands among plot names for the audio players.
+PLAYERS = "players"
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,11 @@ class Catalog:
     players: Callable[[Any], dict[str, str]]
     choices: Callable[[Any], dict[str, list[str]]]
     limits: Callable[[Any], dict[str, float]]
+
+    def sketches(self) -> dict[str, Sketch]:
+        """The view's drawings. Their names stand among plot names for a canvas."""
+        parameters = self.view_type.parameters()
+        return {name: each for name, each in parameters.items() if isinstance(each, Sketch)}
 
 
 @cache

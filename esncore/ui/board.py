@@ -28,8 +28,9 @@ LATER_WAIT_SECONDS = 0.1
 
 _LOADER = (STATIC / "loader.js").read_text(encoding="utf-8")
 
+PRESENT = Switch("Present", "Large type and thick lines, for a projector.")
 DISPLAY: dict[str, Parameter] = {
-    "present": Switch("Present", "Large type and thick lines, for a projector."),
+    "present": PRESENT,
     "hide": Names("Hide", "Controls to leave out, and `navigation`."),
 }
 
@@ -68,6 +69,9 @@ def memory_of(page: str) -> Memory:
 class Board(ABC):
     """A page's content. Subclasses say what the values are, and what to show for them."""
 
+    # The value, if any, that the others belong to: when it changes, they start afresh.
+    subject = ""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.memory = memory_of(name)
@@ -87,10 +91,6 @@ class Board(ABC):
     def queue(self, values: Values) -> str | None:
         """The queue in which the job waits for its turn, if any."""
         return None
-
-    def revise(self, given: Values) -> Values:
-        """A chance to change what the browser asks for, before it is checked."""
-        return given
 
     def above_controls(self) -> None:  # noqa: B027
         """Streamlit elements, drawn once for the page."""
@@ -167,7 +167,10 @@ class Board(ABC):
         request = st.session_state.get(key, {}).get("request") or {}
         if request.get("number", memory.request) != memory.request:
             memory.request = request["number"]
-            self._take(self.revise(request["values"]))
+            given = request["values"]
+            if given.get(self.subject) != given.get("belong_to"):
+                given = {name: given[name] for name in (self.subject, *DISPLAY)}
+            self._take(given)
         job, done = self._collect()
         values = memory.values
         parts = {
@@ -178,7 +181,7 @@ class Board(ABC):
         reply = {
             "page": self.name,
             "answers": memory.request,
-            "values": values,
+            "values": {**values, "belong_to": values.get(self.subject)},
             "query": self.short_query(),
             "busy": None if done else {"doing": job.doing, "fraction": job.fraction},
             "current": job.has_published,

@@ -55,3 +55,7 @@ def button(
 ) -> dict[str, Any]:
     """A button is nothing but the values that it sets."""
     return {"label": label, "help": help, "sets": dict(sets), "pressed": pressed, **more}
+
+
+def toggle(name: str, switch: Switch, values: Mapping[str, Any]) -> dict[str, Any]:
+    return button(switch.label, switch.help, {name: not values[name]}, pressed=values[name])

@@ -27,7 +27,13 @@ def _equations(markdown: str) -> None:
     st.markdown(markdown)
 
 
-def show_link(board: Board) -> None:
+def show_link_button(board: Board) -> None:
+    with st.container(horizontal=True, key="actions"):
+        if st.button("Share", width="stretch"):
+            st.dialog("Share", width="medium")(_show_link)(board)
+
+
+def _show_link(board: Board) -> None:
     values = board.memory.values
     url = f"{st.context.url}?{to_query(board.declared(values)[0], values)}"
     for_others = shared_url(url, st.get_option("server.address") or "0.0.0.0")
@@ -50,7 +56,7 @@ def show_link(board: Board) -> None:
 def _export(page: "ExperimentPage") -> None:
     link, code, downloads = st.tabs(["Link", "Python", "Files"])
     with link:
-        show_link(page)
+        _show_link(page)
     if (result := page.memory.published.get("result")) is None:
         return
     experiment = page.experiment({})

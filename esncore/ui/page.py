@@ -9,8 +9,8 @@ from esncore.experiments.experiment import PRESETS
 from esncore.experiments.parameters import Choice, File, Names, Parameter, Sketch, Switch, Text
 from esncore.experiments.seeds import Spread, over_seeds
 from esncore.ui import dialogs, uploads
-from esncore.ui.board import DISPLAY
-from esncore.ui.controls import button
+from esncore.ui.board import PRESENT
+from esncore.ui.controls import button, toggle
 from esncore.ui.jobs import Job
 from esncore.ui.links import Values, checked, from_query, to_query
 from esncore.ui.readings import readings
@@ -154,13 +154,10 @@ class ExperimentPage(RunBoard):
         parameters = self.experiment(values).settings_type.parameters()
         pin = to_query(parameters, {name: values[name] for name in parameters if name in values})
         is_pinned = bool(values["pin"])
-        switches = {"seeds": _SEEDS, "present": DISPLAY["present"]}
         return [
             button(_PIN.label, _PIN.help, {"pin": "" if is_pinned else pin}, pressed=is_pinned),
-            *(
-                button(switch.label, switch.help, {name: not values[name]}, pressed=values[name])
-                for name, switch in switches.items()
-            ),
+            toggle("seeds", _SEEDS, values),
+            toggle("present", PRESENT, values),
         ]
 
     def above_controls(self) -> None:

@@ -9,10 +9,10 @@ import streamlit as st
 
 from esncore import experiments
 from esncore.experiments.experiment import Experiment, Result
-from esncore.experiments.parameters import File, Number, Parameter, Sketch
+from esncore.experiments.parameters import File, Number, Parameter
 from esncore.experiments.settings import noting_reads
 from esncore.export.files import wav_bytes
-from esncore.figures.catalog import Catalog, catalog
+from esncore.figures.catalog import PLAYERS, Catalog, catalog
 from esncore.figures.comparison import overlaid
 from esncore.figures.plot import Plot
 from esncore.figures.theme import finished
@@ -23,7 +23,6 @@ from esncore.ui.links import Values
 
 # Rows of plot names. A list inside a row stacks its plots.
 Rows = Sequence[Sequence[str | Sequence[str]]]
-PLAYERS = "players"
 
 
 def names_in(rows: Any) -> Iterator[str]:
@@ -156,7 +155,7 @@ class RunBoard(Board):
         def panel(item: str | Sequence[str]) -> Any:
             if not isinstance(item, str):
                 return [panel(name) for name in item]
-            if isinstance(parameters.get(item), Sketch) and item not in found.plots:
+            if item not in found.plots:
                 return {"control": control(item, parameters[item])}
             return plot_panel(item, found.plots[item], parameters)
 

@@ -150,7 +150,7 @@ export function control(spec, set) {
     below,
     el("p", { id: `help-${spec.name}`, class: "esn-help" }, spec.help),
   );
-  return { element, show: (values) => show(values[spec.name]) };
+  return { element, show: (values) => spec.name in values && show(values[spec.name]) };
 }
 
 // The side panel: the first group in view, the others folded.
