@@ -9,8 +9,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from esncore.arrays import Array
+from esncore.kernel.network import Network
+from esncore.kernel.run import run
 from esncore.seeding import stream
-from esncore.sequences import read_sequences
+from esncore.sequences import Sequences, read_sequences
 from esncore.weights import recurrent_weights
 
 _AUTO_DRIVE = 0.5
@@ -47,6 +49,8 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
     weights_ : (N, N) scipy sparse array, or ndarray if `fan_in` is None
     input_weights_ : (N, D) ndarray
     bias_ : (N,) ndarray
+    input_offset_ : (D,) ndarray
+        The channel means that "auto" has folded into `bias_`; otherwise zeros.
     n_features_in_ : int
         D, the number of input channels.
     """
@@ -82,11 +86,11 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
         self.weights_ = recurrent_weights(n_units, fan_in, float(self.spectral_radius), seed)
         self.bias_ = self.bias_scale * stream(seed, "bias").uniform(-1, 1, n_units)
         if self.input_scale == "auto":
-            mean, gains = _standardiser(steps)
-            self.input_weights_ = np.ascontiguousarray(input_draw * gains)
-            self.bias_ -= self.input_weights_ @ mean
+            self.input_offset_, gains = _standardiser(steps)
         else:
-            self.input_weights_ = np.ascontiguousarray(input_draw * self.input_scale)
+            self.input_offset_, gains = np.zeros(n_channels), np.full(n_channels, self.input_scale)
+        self.input_weights_ = np.ascontiguousarray(input_draw * gains)
+        self.bias_ -= self.input_weights_ @ self.input_offset_
         self.n_features_in_ = n_channels
         return self
 
@@ -105,14 +109,25 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
                 f"{self.input_weights_.shape[1]}; put time first and channels last, or fit again."
             )
         starts = self._start_states(initial_state, len(sequences))
-        states = sequences.steps @ self.input_weights_.T + self.bias_
-        lengths, x = np.diff(sequences.bounds), starts.copy()
-        for t in range(lengths.max()):
-            live = np.flatnonzero(lengths > t)
-            rows = sequences.bounds[live] + t
-            target = np.tanh(states[rows] + (self.weights_ @ x[live].T).T)
-            states[rows] = x[live] = (1 - self.leak_rate) * x[live] + self.leak_rate * target
+        network, steps = self._centred(sequences)
+        states = run(network, steps, sequences.bounds, starts, self.spectral_radius, self.n_jobs)
         return sequences.restore(states.astype(sequences.steps.dtype, copy=False))
+
+    def _centred(self, sequences: Sequences) -> tuple[Network, Array]:
+        """The same update on input less its offset, which would otherwise swamp the digits."""
+        steps, input_weights = sequences.steps, np.asarray(self.input_weights_)
+        gains = np.abs(input_weights).max(axis=0)
+        peak = sequences.peak + float(np.abs(self.input_offset_).max())
+        if peak * float(gains.sum()) == math.inf:
+            raise ValueError(
+                f"Input as large as {peak:.0e} overflows; scale it down or lower input_scale."
+            )
+        if max(peak, gains.max(), self.spectral_radius, self.bias_scale) > 1e18:
+            steps = steps.astype(np.float64, copy=False)
+        offset = self.input_offset_.astype(steps.dtype)
+        bias = self.bias_ + input_weights @ offset
+        network = Network(self.weights_, input_weights, bias, float(self.leak_rate), steps.dtype)
+        return network, steps - offset
 
     def _start_states(self, initial_state: Array | None, n_sequences: int) -> Array:
         shape = (n_sequences, len(self.bias_))
@@ -121,8 +136,8 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
             raise ValueError(
                 f"initial_state has shape {state.shape}; give it shape {shape[1:]} or {shape}."
             )
-        if not np.isfinite(state).all():
-            raise ValueError("initial_state holds NaN or an infinite value; give finite numbers.")
+        if not (np.abs(state) < 1e18).all():
+            raise ValueError("initial_state holds NaN or a huge value; give states from -1 to 1.")
         return np.broadcast_to(state, shape)
 
     def _check_parameters(self) -> None:

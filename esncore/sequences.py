@@ -1,6 +1,7 @@
 """Reads one sequence, a batch or a ragged list into one table of steps, and gives the form back."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -20,6 +21,11 @@ class Sequences:
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
+    @cached_property
+    def peak(self) -> float:
+        """The largest magnitude in the input."""
+        return float(np.maximum(self.steps.max(), -self.steps.min()))
+
     def restore(self, rows: Array) -> Array | list[Array]:
         """One row for each step, in the form that the input had."""
         if self.form == "list":
@@ -37,7 +43,8 @@ def read_sequences(u: Any) -> Sequences:
                     f"Sequence {b} has {part.shape[1]} channels and sequence 0 has "
                     f"{parts[0].shape[1]}; give all the same channels, with time first."
                 )
-        found = Sequences(np.concatenate(parts), np.cumsum([0, *map(len, parts)]), "list")
+        steps = np.ascontiguousarray(np.concatenate(parts))
+        found = Sequences(steps, np.cumsum([0, *map(len, parts)]), "list")
     else:
         array = np.ascontiguousarray(_as_steps(u, "The input", 3))
         steps = array.reshape(-1, array.shape[-1])
@@ -57,7 +64,7 @@ def _holds_sequences(u: Any) -> bool:
 
 def _as_steps(values: Any, name: str, max_ndim: int) -> Array:
     if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
-        values = values.astype(np.float64).filled(np.nan)
+        values = np.ma.filled(values.astype(np.float64), np.nan)
     try:
         array = np.asarray(values.toarray() if sparse.issparse(values) else values)
         if array.dtype.kind not in "biufO":
@@ -72,10 +79,9 @@ def _as_steps(values: Any, name: str, max_ndim: int) -> Array:
 
 
 def _refuse_gaps(found: Sequences) -> None:
-    finite = np.isfinite(found.steps)
-    if finite.all():
+    if np.isfinite(found.peak):
         return
-    row, channel = np.argwhere(~finite)[0]
+    row, channel = np.argwhere(~np.isfinite(found.steps))[0]
     b = np.searchsorted(found.bounds, row, side="right") - 1
     value = "NaN" if np.isnan(found.steps[row, channel]) else "an infinite value"
     sequence = "" if found.form == "one" else f"sequence {b}, "

@@ -1,6 +1,7 @@
 """Draws a reservoir's recurrent weights at spectral radius 1, and remembers the last few draws."""
 
 import threading
+from typing import TypeAlias
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -10,10 +11,10 @@ from scipy.sparse.linalg import LinearOperator, eigs
 from esncore.arrays import Array
 from esncore.seeding import stream
 
-Matrix = Array | sparse.csr_array
+Matrix: TypeAlias = Array | sparse.csr_array
 
 _ALL_EIGENVALUES_UP_TO = 150
-_POWER = 15
+_POWER = 13
 
 
 def recurrent_weights(n_units: int, fan_in: int | None, radius: float, seed: int) -> Matrix:
@@ -61,16 +62,33 @@ def spectral_radius(weights: Matrix) -> float:
         dense = weights if isinstance(weights, np.ndarray) else weights.toarray()
         return float(np.abs(np.linalg.eigvals(dense)).max())
 
-    # The eigenvalues crowd the rim of a disc, where ARPACK can settle on the wrong one.
-    # A power of the matrix pulls them apart.
+    # The eigenvalue is off by only the product of its left and right vectors' errors.
+    rough = weights.astype(np.float32) if isinstance(weights, np.ndarray) else weights
+    values, rights = _outermost(rough)
+    right = rights[:, np.abs(values).argmax()]
+    lefts = _outermost(rough.T)[1]
+    left = max([*lefts.T, *lefts.T.conj()], key=lambda vector: abs(vector @ right))
+    image = weights @ right.real + 1j * (weights @ right.imag)
+    return float(abs(left @ image / (left @ right)))
+
+
+def _outermost(weights: Matrix) -> tuple[Array, Array]:
+    """A few of the largest eigenvalues of a power of `weights`, and their vectors.
+
+    The eigenvalues crowd the rim of a disc, where ARPACK can settle on the wrong one.
+    The power pulls them apart.
+    """
+    n_units = weights.shape[0]
     typical = float(np.sqrt((weights * weights).sum() / n_units))
 
     def power(vector: Array) -> Array:
+        vector = vector.astype(weights.dtype)
         for _ in range(_POWER):
             vector = weights @ vector / typical
         return vector
 
     start = stream(0, "eigenvector start").standard_normal(n_units)
     operator = LinearOperator(weights.shape, power, dtype=np.float64)
-    top = eigs(operator, k=4, ncv=40, v0=start, tol=1e-12, return_eigenvectors=False)
-    return typical * float(np.abs(top).max() ** (1 / _POWER))
+    tolerance = 1e-6 if weights.dtype == np.float32 else 1e-10
+    values, vectors = eigs(operator, k=3, ncv=30, v0=start, tol=tolerance)
+    return values, vectors

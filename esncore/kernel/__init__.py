@@ -1,0 +1,5 @@
+"""The compiled reservoir update.
+
+`run` decides how to cover the input, `network` lays the weights out, `loops` is the update
+itself, and `tiles` and `vectors` give it the processor's vector instructions.
+"""
