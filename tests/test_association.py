@@ -44,7 +44,9 @@ def test_balanced_weights_and_readouts_follow_the_printed_formulas():
     states = np.tanh(sum(data[name] @ balanced[name] for name in data) + hsa.bias_)
     np.testing.assert_allclose(hsa.transform(data), states, atol=1e-10)
     readout = Ridge(0.5).fit(states, data["point"])
-    np.testing.assert_allclose(hsa.network_.readouts["point"].weights, readout.coef_.T, atol=1e-8)
+    np.testing.assert_allclose(
+        hsa.network_.readouts["any"]["point"].weights, readout.coef_.T, atol=1e-8
+    )
 
 
 @pytest.mark.parametrize("n_units", [4, 40])  # the loop is multiplied out for the smaller
@@ -55,7 +57,7 @@ def test_recall_is_the_plain_feedback_loop(n_units):
     estimate = np.tile(data["point"].mean(axis=0), (300, 1))
     for step in recall.path["point"]:
         states = hsa.transform({"t": data["t"], "point": estimate})
-        estimate = hsa.network_.readouts["point"](states) + data["point"].mean(axis=0)
+        estimate = hsa.network_.readouts["any"]["point"](states) + data["point"].mean(axis=0)
         np.testing.assert_allclose(step, estimate, atol=1e-9)
     assert recall.residuals.shape == (6, 300)
     assert not recall.settled
@@ -115,7 +117,7 @@ def test_defaults_handle_many_one_column_modalities():
     hsa = small(n_units=100).fit(take(data, train))
     recall = hsa.recall(take(data, test, [name for name in data if name != "column 6"]))
     assert recall.settled
-    assert nrmse(table[test, 6], recall.estimates["column 6"]) < 0.8
+    assert nrmse(table[test, 6], recall.estimates["column 6"]) < 0.6
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

@@ -51,8 +51,8 @@ class HiddenStateAssociator(BaseEstimator):
     bias_scale : biases are uniform in ± this.
     standardize : centre and scale each modality, so that its units do not matter.
     n_directions : draw the weights within this many principal directions. None uses all.
-    rehearsals : train the readouts on this many passes of recall, with their own modality
-        missing. With 0 they see it, learn to copy it, and can amplify their own errors.
+    rehearsals : train readouts for each cue (the modalities given) on this many passes of
+        recall. With 0 a readout sees its own modality, copies it, and can amplify its errors.
     feedback_gain : the share of an estimate's distance from the mean that is fed back.
     clip : keep the returned estimates within the range of the training data.
     recurrence : g(0), the share of the previous state. Above 0, rows are steps in time.
@@ -64,7 +64,7 @@ class HiddenStateAssociator(BaseEstimator):
     ----------
     balance_ : g by modality. With recurrence, g(0) is under "recurrence".
     shares_ : likewise, the measured share in the standard deviation of the activations.
-    alpha_ : the ridge that each readout got.
+    alpha_ : the ridge that each readout got, by cue and modality.
     scalings_, network_ : each modality's scaling, and the weights that act on scaled values.
     """
 
@@ -206,8 +206,7 @@ class HiddenStateAssociator(BaseEstimator):
         """Like `predict`, with the path that the estimates took and whether they settled."""
         samples = self._read(X)
         given = self._encode(samples)
-        missing = [name for name in self.scalings_ if name not in given]
-        if not missing:
+        if len(given) == len(self.scalings_):
             raise ValueError("Every modality is given; leave out those that you want recalled.")
         visited: list[Array] = []
         history = []
@@ -220,11 +219,8 @@ class HiddenStateAssociator(BaseEstimator):
         if not keep_path:
             visited.append(states)
         path = {
-            name: self.scalings_[name].decode(
-                np.stack([self.network_.readouts[name](states) for states in visited]),
-                clip=self.clip,
-            )
-            for name in missing
+            name: self.scalings_[name].decode(np.stack([*map(readout, visited)]), clip=self.clip)
+            for name, readout in self.network_.readouts_for(given).items()
         }
         settled = history[-1] < self.tol
         return Recall(

@@ -1,6 +1,6 @@
 """Recall by output feedback: clamp what is given, feed back the rest, repeat until it settles."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
@@ -9,6 +9,9 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.association.layer import Layer, first_rows
+from esncore.association.options import listed
+
+ANY_CUE = "any"
 
 
 @dataclass(frozen=True)
@@ -54,21 +57,31 @@ def close_loop(weights: Array, intercept: Array, input_weights: Array) -> Readou
 
 @dataclass(frozen=True)
 class Network:
-    """The fitted network on encoded values. `spreads` holds each drive's standard deviation."""
+    """The fitted network on encoded values. `spreads` holds each drive's standard deviation.
+
+    `readouts[route][modality]`: a route is the `listed` names of a cue that has readouts of its
+    own, or `ANY_CUE`.
+    """
 
     layer: Layer
     input_weights: dict[str, Array]
     spreads: dict[str, float]
     feedback_gain: float
-    readouts: dict[str, Readout] = field(default_factory=dict)
+    readouts: dict[str, dict[str, Readout]] = field(default_factory=dict)
+
+    def readouts_for(self, given: Collection[str]) -> dict[str, Readout]:
+        """The readout of each missing modality."""
+        route = listed([name for name in self.input_weights if name in given])
+        readouts = self.readouts.get(route) or self.readouts[ANY_CUE]
+        return {name: readouts[name] for name in self.input_weights if name not in given}
 
     def drive(self, given: Mapping[str, Array]) -> Array:
         """(n, N). Values are centred, so a missing modality counts as its training mean."""
         drives = (values @ self.input_weights[name] for name, values in given.items())
         return reduce(lambda total, more: np.add(total, more, out=total), drives)
 
-    def feedback(self, states: Array, missing: Sequence[str]) -> Array:
-        loops = [self.readouts[name] for name in missing]
+    def feedback(self, states: Array, given: Collection[str]) -> Array:
+        loops = self.readouts_for(given).values()
         drives = (reduce(np.matmul, r.loop, states) + r.loop_offset for r in loops)
         return reduce(np.add, drives)
 
@@ -89,7 +102,7 @@ class Network:
         rows = np.arange(len(clamped))
         for _ in range(max_passes):
             states[rows] = current = self.layer.states(clamped + fed_back, lengths)
-            new = self.feedback(current, missing)
+            new = self.feedback(current, given)
             fed_back -= new
             residuals[rows] = moved = np.sqrt(np.vecdot(fed_back, fed_back)) / size
             fed_back = new

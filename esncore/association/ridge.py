@@ -1,6 +1,6 @@
 """Ridge regression from sums that can be collected piece by piece."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -42,28 +42,33 @@ class Sums:
         gram = self.gram[:-1, :-1] - np.outer(state_sum, state)
         return gram, self.cross[:-1] - np.outer(state_sum, target), state, target
 
-    def solve(self, alpha: float, dtype: np.dtype[np.floating]) -> tuple[Array, Array]:
-        """Weights (N, D) and an intercept (D,), which is not penalised."""
+    def solve(
+        self, alphas: Sequence[float], columns: Sequence[slice], dtype: np.dtype[np.floating]
+    ) -> Iterator[tuple[Array, Array]]:
+        """For each alpha and its columns, weights (N, D) and an unpenalised intercept (D,)."""
         gram, cross, state, target = self.centred()
         noise = float(np.finfo(dtype).eps * np.trace(self.gram[:-1, :-1]))
-        weights = solve_ridge(gram, cross, max(alpha, noise), dtype)
-        return weights, (target - state @ weights).astype(dtype)
+        for alpha, part in zip(alphas, columns, strict=True):
+            weights = solve_ridge(gram, cross[:, part], max(alpha, noise), dtype)
+            yield weights, (target[part] - state @ weights).astype(dtype)
 
 
-def cross_validated_alpha(folds: Sequence[Sums]) -> float:
-    """The one of `ALPHAS` that best predicts each fold from the others."""
+def cross_validated_alphas(folds: Sequence[Sums], columns: Sequence[slice]) -> list[float]:
+    """For each run of columns, the one of `ALPHAS` that best predicts each fold from the rest."""
     if len(folds) < 2:
-        return 1.0
-    errors = np.zeros(len(ALPHAS))
+        return [1.0] * len(columns)
+    errors = np.zeros((len(columns), len(ALPHAS)))
     for held_out in folds:
         gram, cross, state, target = reduce(add, (f for f in folds if f is not held_out)).centred()
         values, vectors = np.linalg.eigh(gram)
-        projected = vectors.T @ cross
         # In this basis each alpha only shrinks the coordinates, so its error is a quadratic form.
-        basis = np.vstack([vectors, -state @ vectors])
-        overlap = (basis.T @ held_out.gram @ basis) * (projected @ projected.T)
-        residual = held_out.cross - np.outer(held_out.gram[-1], target)
-        agreement = np.sum((basis.T @ residual) * projected, axis=1)
         shrink = 1 / (np.maximum(values, 0) + ALPHAS[:, None])
-        errors += np.sum((shrink @ overlap) * shrink, axis=1) - 2 * shrink @ agreement
-    return float(ALPHAS[np.argmin(errors)])
+        basis = np.vstack([vectors, -state @ vectors])
+        overlap = basis.T @ held_out.gram @ basis
+        fitted = vectors.T @ cross
+        wanted = basis.T @ (held_out.cross - np.outer(held_out.gram[-1], target))
+        for error, part in zip(errors, columns, strict=True):
+            square = overlap * (fitted[:, part] @ fitted[:, part].T)
+            error += np.vecdot(shrink @ square, shrink)
+            error -= 2 * shrink @ np.vecdot(wanted[:, part], fitted[:, part])
+    return [float(alpha) for alpha in ALPHAS[errors.argmin(axis=1)]]

@@ -1,9 +1,10 @@
 """Fits the readouts by ridge regression, on the paper's states or on those that recall visits."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, pairwise
 from operator import add
 
 import numpy as np
@@ -11,24 +12,30 @@ import numpy as np
 from esncore import progress
 from esncore.arrays import Array
 from esncore.association.layer import first_rows
-from esncore.association.recall import Network, close_loop
-from esncore.association.ridge import Sums, cross_validated_alpha
+from esncore.association.options import listed
+from esncore.association.recall import ANY_CUE, Network, Readout, close_loop
+from esncore.association.ridge import Sums, cross_validated_alphas
 
 Rows = Mapping[str, Array]
 
 N_FOLDS = 4
 BATCH_ROWS = 4096
-MAX_CUES = 60  # subsets of the modalities that are rehearsed
-CUES_PER_SAMPLE = 14  # all there are for four modalities
+ALL_CUES_UP_TO = 4  # modalities; with more, only the cues with one gap get their own readouts
+DRAWN_CUES = 60
+DRAWN_SHARE = 0.25  # of the samples, for each drawn cue
+
+Cue = tuple[str, ...]  # the modalities that are given
+Group = tuple[str, tuple[str, ...]]  # a route, and modalities that are fitted on the same states
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Some whole sequences or rows of the training data, with the modalities that are given."""
+    """Some whole sequences or rows of the training data, and what is learned from them."""
 
     rows: Array
-    lengths: Array | None
-    given: tuple[str, ...]
+    lengths: Array
+    given: Cue
+    groups: list[Group]
     fold: int
 
 
@@ -39,85 +46,101 @@ def fit_readouts(
     alphas: Mapping[str, float | None],
     rehearsals: int,
     rng: np.random.Generator,
-) -> tuple[Network, dict[str, float]]:
-    """The network with readouts, and the alpha of each. An alpha of None is cross-validated.
+) -> tuple[Network, dict[str, dict[str, float]]]:
+    """The network with readouts, and their alphas by route. An alpha of None is cross-validated.
 
     With no rehearsals every modality drives the network, as in the paper. Otherwise round r
     adds the states of pass r of recall, and a readout learns only where its modality is missing.
     Random other samples are added to the feedback as noise, so that no readout relies on it.
     """
-    names = tuple(encoded)
-    n_folds = N_FOLDS if None in alphas.values() else 1
-    cues = _cues(names, rng) if rehearsals else [names]
-    pieces = (
-        lengths if network.layer.recurrent is not None else np.ones(len(encoded[names[0]]), int)
-    )
-    if pieces is None:
-        pieces = np.array([len(encoded[names[0]])])
-    batches = list(_batches(pieces, cues, n_folds, rng))
+    names, n_rows = tuple(encoded), len(next(iter(encoded.values())))
+    if network.layer.recurrent is None:
+        lengths = np.ones(n_rows, int)
+    elif lengths is None:
+        lengths = np.array([n_rows])
+    lessons = _lessons(names, rng) if rehearsals else [(names, [(ANY_CUE, names)], 1.0)]
+    batches = list(_batches(lengths, lessons, N_FOLDS if None in alphas.values() else 1, rng))
     # Sums about a typical state lose less to rounding.
     typical = np.tanh(network.layer.bias)
-    sums: dict[str, dict[int, Sums]] = {name: {} for name in names}
+    sums: dict[Group, dict[int, Sums]] = defaultdict(dict)
+    chosen: dict[str, dict[str, float]] = defaultdict(dict)
     n_rounds = max(rehearsals, 1)
     for round_ in range(n_rounds):
         for done, batch in enumerate(batches):
             progress.report("Fitting the readouts", (round_ + done / len(batches)) / n_rounds)
-            values = {name: rows[batch.rows] for name, rows in encoded.items()}
-            strangers = rng.integers(pieces.sum(), size=len(batch.rows))
-            noise = {name: encoded[name][strangers] for name in names if name not in batch.given}
-            states = _visit(network, values, noise, batch, round_)
-            design = np.ones((len(states), len(typical) + 1), states.dtype)
-            np.subtract(states, typical, out=design[:, :-1])
+            design = np.ones((len(batch.rows), len(typical) + 1), typical.dtype)
+            np.subtract(_visit(network, encoded, batch, round_, rng), typical, out=design[:, :-1])
             gram = design.T @ design
-            for name in names:
-                if not rehearsals or name not in batch.given:
-                    new, old = Sums(gram, design.T @ values[name]), sums[name].get(batch.fold)
-                    sums[name][batch.fold] = old + new if old else new
-        chosen, readouts = {}, {}
-        for name, alpha in alphas.items():
-            folds = list(sums[name].values())
-            chosen[name] = cross_validated_alpha(folds) if alpha is None else alpha
-            weights, intercept = reduce(add, folds).solve(chosen[name], typical.dtype)
-            intercept -= typical @ weights
-            way_back = network.feedback_gain * network.input_weights[name]
-            readouts[name] = close_loop(weights, intercept, way_back)
-        network = replace(network, readouts=readouts)
-    return network, chosen
+            for group in batch.groups:
+                cross = np.hstack([design.T @ encoded[name][batch.rows] for name in group[1]])
+                new, old = Sums(gram, cross), sums[group].get(batch.fold)
+                sums[group][batch.fold] = old + new if old else new
+        readouts: dict[str, dict[str, Readout]] = defaultdict(dict)
+        for (route, wanted), by_fold in sums.items():
+            progress.report("Fitting the readouts", (round_ + 1) / n_rounds)
+            ends = np.cumsum([0, *(encoded[name].shape[1] for name in wanted)])
+            columns, folds = [slice(*pair) for pair in pairwise(ends)], list(by_fold.values())
+            if round_ == 0:
+                best = dict(zip(wanted, cross_validated_alphas(folds, columns), strict=True))
+                chosen[route] |= {n: best[n] if (a := alphas[n]) is None else a for n in wanted}
+            # Each round adds every sample again, so the ridge grows with it.
+            ridges = [chosen[route][name] * (round_ + 1) for name in wanted]
+            solved = reduce(add, folds).solve(ridges, columns, typical.dtype)
+            for name, (weights, intercept) in zip(wanted, solved, strict=True):
+                way_back = network.feedback_gain * network.input_weights[name]
+                readouts[route][name] = close_loop(weights, intercept - typical @ weights, way_back)
+        network = replace(network, readouts=dict(readouts))
+    return network, dict(chosen)
 
 
-def _visit(network: Network, values: Rows, noise: Rows, batch: Batch, n_feedbacks: int) -> Array:
-    """The states after so many rounds of feedback, the last with `noise` in what is missing."""
-    drive = clamped = network.drive({name: values[name] for name in batch.given})
+def _visit(
+    network: Network, encoded: Rows, batch: Batch, n_feedbacks: int, rng: np.random.Generator
+) -> Array:
+    """The states after so many rounds of feedback, the last with noise in what is missing."""
+    drive = clamped = network.drive({name: encoded[name][batch.rows] for name in batch.given})
     for _ in range(n_feedbacks):
-        drive = clamped + network.feedback(network.layer.states(drive, batch.lengths), [*noise])
-    if noise:
-        drive += network.feedback_gain * network.drive(noise)
+        drive = clamped + network.feedback(network.layer.states(drive, batch.lengths), batch.given)
+    for name, rows in encoded.items():
+        if name not in batch.given:
+            strangers = rows[rng.integers(len(rows), size=len(drive))]
+            drive += network.drive({name: network.feedback_gain * strangers})
     return network.layer.states(drive, batch.lengths)
 
 
-def _cues(names: tuple[str, ...], rng: np.random.Generator) -> list[tuple[str, ...]]:
-    """Every subset that leaves something to recall or, if there are too many, a draw of them."""
-    sizes = range(1, len(names))
-    if 2 ** len(names) - 2 <= MAX_CUES:
-        return [cue for size in sizes for cue in combinations(names, size)]
-    all_but_one = list(combinations(names, len(names) - 1))
-    drawn = (rng.permutation(len(names))[: rng.choice(sizes)] for _ in range(MAX_CUES))
-    return all_but_one + [tuple(names[i] for i in picks) for picks in drawn]
+def _lessons(names: Cue, rng: np.random.Generator) -> list[tuple[Cue, list[Group], float]]:
+    """Each cue to rehearse, the readouts that learn from it, and its share of the samples.
+
+    A readout for any cue would count a fact twice when two modalities both give it.
+    """
+
+    def missing(cue: Cue) -> Cue:
+        return tuple(name for name in names if name not in cue)
+
+    is_few = len(names) <= ALL_CUES_UP_TO
+    sizes = range(1 if is_few else len(names) - 1, len(names))
+    own = [cue for size in sizes for cue in combinations(names, size)]
+    lessons = [(cue, [(listed(cue), missing(cue))], 1.0) for cue in own]
+    for count in range(0 if is_few else max(DRAWN_CUES, len(names))):
+        # Every modality takes its turn at being missing.
+        others = np.delete(np.arange(len(names)), count % len(names))
+        cue = tuple(names[i] for i in rng.permutation(others)[: rng.integers(1, len(others))])
+        lessons.append((cue, [(ANY_CUE, (name,)) for name in missing(cue)], DRAWN_SHARE))
+    return lessons
 
 
 def _batches(
-    lengths: Array, cues: list[tuple[str, ...]], n_folds: int, rng: np.random.Generator
+    lengths: Array,
+    lessons: Sequence[tuple[Cue, list[Group], float]],
+    n_folds: int,
+    rng: np.random.Generator,
 ) -> Iterator[Batch]:
     """Folds are runs of neighbours, so that near copies in a time series share a fold."""
     starts = first_rows(lengths)
-    largest = max(map(len, cues))
     for fold, members in enumerate(np.array_split(np.arange(len(lengths)), n_folds)):
-        for cue in cues if len(members) else ():
-            # Filling in a single gap is the most common use, so every sample rehearses it.
-            share = 1 if len(cue) == largest else min(1, CUES_PER_SAMPLE / len(cues))
+        for cue, groups, share in lessons if len(members) else ():
             picked = np.sort(rng.permutation(members)[: int(np.ceil(share * len(members)))])
             n_batches = min(len(picked), -(-lengths[picked].sum() // BATCH_ROWS))
             for part in np.array_split(picked, n_batches):
                 sizes = lengths[part]
                 rows = np.repeat(starts[part] - first_rows(sizes), sizes) + np.arange(sizes.sum())
-                yield Batch(rows, sizes, cue, fold)
+                yield Batch(rows, sizes, cue, groups, fold)
