@@ -5,13 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from esncore.association import HiddenStateAssociator as HiddenStateAssociator
+    from esncore.gated import GatedReadout as GatedReadout
     from esncore.invariance import InvariantFeatures as InvariantFeatures
+    from esncore.modular import ModularReservoir as ModularReservoir
     from esncore.reservoir import Reservoir as Reservoir
 
 # Loaded on first use, so that the server can listen while scikit-learn and numba load.
 _HOMES = {
+    "GatedReadout": "esncore.gated",
     "HiddenStateAssociator": "esncore.association",
     "InvariantFeatures": "esncore.invariance",
+    "ModularReservoir": "esncore.modular",
     "Reservoir": "esncore.reservoir",
 }
 __all__ = list(_HOMES)

@@ -1,6 +1,8 @@
 """Linear readouts from the first K features, for every K at the cost of one regression."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -52,6 +54,32 @@ def link(target: Array, *runs: Array) -> Link:
     return Link(weight, sums[-1] / weight, mean, cross, spread)
 
 
+def summarise(chunks: Iterable[tuple[Array, Array]]) -> tuple[Moments, Link]:
+    """All that a linear readout needs to know of chunks of (states, target)."""
+    states, links = None, None
+    for x, target in chunks:
+        states, links = plus(states, linalg.moments(x)), plus(links, link(target, x))
+    assert states is not None and links is not None
+    return states, links
+
+
+def plus(total: Any, part: Any) -> Any:
+    return part if total is None else total + part
+
+
+@dataclass(frozen=True)
+class Readout:
+    """ŷ = weights (x - state_mean) + target_mean, with weights of shape (D, N)."""
+
+    weights: Array
+    state_mean: Array
+    target_mean: Array
+
+    def predict(self, states: Array) -> Array:
+        """(T, N) -> (T, D)."""
+        return np.asarray(linalg.project(states, self.state_mean, self.weights) + self.target_mean)
+
+
 @dataclass(frozen=True)
 class NestedReadout:
     """ŷ = target_mean + Σ_{k ≤ K} coefficients[k] · directions[k] (x - state_mean), for any K.
@@ -70,18 +98,10 @@ class NestedReadout:
         coefficients = directions @ train.cross / train.weight
         return cls(directions, coefficients, train.state_mean, train.target_mean)
 
-    def first(self, n_features: int) -> "NestedReadout":
-        directions, coefficients = self.directions[:n_features], self.coefficients[:n_features]
-        return NestedReadout(directions, coefficients, self.state_mean, self.target_mean)
-
-    def weights(self, n_features: int | None = None) -> Array:
-        """(D, N), from the centred states to the centred target."""
-        return np.asarray(self.coefficients[:n_features].T @ self.directions[:n_features])
-
-    def predict(self, states: Array, n_features: int | None = None) -> Array:
-        """(T, N) -> (T, D), from the first `n_features` or from all."""
-        centred = linalg.project(states, self.state_mean, self.weights(n_features))
-        return np.asarray(centred + self.target_mean)
+    def first(self, n_features: int | None = None) -> Readout:
+        """The readout from the first `n_features`, or from all."""
+        weights = self.coefficients[:n_features].T @ self.directions[:n_features]
+        return Readout(weights, self.state_mean, self.target_mean)
 
     def train_errors(self, train: Link) -> Array:
         """(R,): the NRMSE on the training data with 1, 2, ... R features."""
@@ -100,6 +120,14 @@ class NestedReadout:
         costs = 2 * np.tril(overlap, -1).sum(axis=1) + np.diag(overlap)
         of_the_mean = test.spread / test.weight + bias @ bias
         return _root_share(of_the_mean + np.cumsum(costs - gains), test)
+
+
+def ridge_regression(chunks: Iterable[tuple[Array, Array]], ridge: float) -> Readout:
+    """From chunks of (states, target). `ridge` is a share of the states' mean variance."""
+    states, links = summarise(chunks)
+    covariance = states.covariance
+    covariance[np.diag_indices_from(covariance)] += ridge * np.diag(covariance).mean()
+    return NestedReadout.fit(linalg.decorrelate_in_order(covariance), links).first()
 
 
 def _root_share(squared_errors: Array, data: Link) -> Array:

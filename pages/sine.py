@@ -23,6 +23,9 @@ ExperimentPage(
     tabs={
         "Overview": [["signals", "reconstruction"], ["errors"]],
         "Features": [["features", ["scores", "errors"]]],
+        "Method": [["method", ["scores", "reconstruction"]]],
+        "Online": [["online_features"], ["online_curve"]],
+        "Time warp": [["warp_pair"], ["warp_errors"]],
     },
     equations=EQUATIONS,
     task=("distortion",),

@@ -152,7 +152,7 @@ def _waves(like: Array, draw: Draw) -> Array:
 @register("shift", "image", "Vertical shift")
 def shift_images(clean: Array, draw: Draw) -> Distorted:
     """Down or up by whole pixels, at most twice the strength: the paper's ±2."""
-    reach = round(2 * draw.strength)
+    reach = shift_reach(draw.strength)
     shifts = np.floor(draw.rng.random(len(clean)) * (2 * reach + 1)).astype(np.intp) - reach
     return Distorted(move_down(clean, shifts), amounts=shifts)
 
@@ -189,6 +189,10 @@ def stretch_images(clean: Array, draw: Draw) -> Distorted:
 def speckle_images(clean: Array, draw: Draw) -> Array:
     """Gaussian noise on every pixel, with a standard deviation of a quarter of the strength."""
     return np.asarray(clean + draw.rng.normal(0, draw.strength / 4, clean.shape))
+
+
+def shift_reach(strength: float) -> int:
+    return int(2 * strength + 0.5)
 
 
 def move_down(images: Array, shifts: Array) -> Array:

@@ -23,7 +23,7 @@ from esncore.experiments.parameters import Choice, Number
 from esncore.experiments.stages import clear_cache
 from esncore.invariance import InvariantFeatures
 from esncore.linalg import Moments
-from esncore.readout import Link, NestedReadout, link
+from esncore.readout import Link, NestedReadout, link, plus, summarise
 from esncore.reservoir import Reservoir
 
 distortions.when_replaced.append(clear_cache)
@@ -122,7 +122,7 @@ class Comparison:
         return dict(zip(METRICS, map(float, found), strict=True))
 
     def predict(self, states: Array, n_features: int, basis: str = "invariant") -> Array:
-        return self.readouts[basis].predict(states, n_features * self.group)
+        return self.readouts[basis].first(n_features * self.group).predict(states)
 
     def curves(self) -> dict[str, dict[str, Array]]:
         scores = self.features.scores_
@@ -174,15 +174,6 @@ def compare(
     return score(features, bases, links, held_out)
 
 
-def summarise(chunks: Iterable[tuple[Array, Array]]) -> tuple[Moments, Link]:
-    """All that a linear readout needs to know of chunks of (states, target)."""
-    states, links = None, None
-    for x, target in chunks:
-        states, links = plus(states, linalg.moments(x)), plus(links, link(target, x))
-    assert states is not None and links is not None
-    return states, links
-
-
 def score(
     features: InvariantFeatures,
     bases: dict[str, Array],
@@ -198,10 +189,6 @@ def score(
     errors = {name: by_count(readout.errors(*held_out)) for name, readout in readouts.items()}
     train_errors = by_count(readouts["invariant"].train_errors(train))
     return Comparison(features, readouts, errors, train_errors, group)
-
-
-def plus(total: Any, part: Any) -> Any:
-    return part if total is None else total + part
 
 
 def check_reservoir(reservoir: Reservoir, u: Array) -> tuple[Diagnosis, ...]:

@@ -79,9 +79,15 @@ class Pair:
 
 
 def make_pair(
-    s: Settings, name: str, distortion: str, strength: float, frequency: float = signals.FREQUENCY
+    s: Settings,
+    name: str,
+    distortion: str,
+    strength: float,
+    *,
+    frequency: float = signals.FREQUENCY,
+    n_steps: int = N_STEPS,
 ) -> Pair:
-    driver = signals.sine(N_STEPS, stream(s.seed, f"{name} driver"), frequency)
+    driver = signals.sine(n_steps, stream(s.seed, f"{name} driver"), frequency)
 
     def member(which: str) -> Distorted:
         rng = stream(s.seed, f"{name} {which} distortion")
@@ -98,11 +104,11 @@ def training_pair(s: Settings, index: int) -> Pair:
 
 
 @stage
-def held_out_pair(s: Settings) -> Pair:
+def held_out_pair(s: Settings, name: str = "test") -> Pair:
     """Errors are those of `first`; `second` only shows how far the features agree."""
     distortion = s.distortion if s.test_distortion == "same" else s.test_distortion
     strength, frequency = s.strength * s.test_strength, signals.FREQUENCY * s.test_frequency
-    return make_pair(s, "test", distortion, strength, frequency)
+    return make_pair(s, name, distortion, strength, frequency=frequency)
 
 
 @stage

@@ -38,6 +38,14 @@ def count_axis(title: str, most: int) -> parts.Part:
     return parts.axis(title, (0.93, 1.07 * most), type="log", tickvals=ticks)
 
 
+def segments(
+    starts: Array, ends: Array, color: str = colors.TRUTH, width: float = 0.7
+) -> parts.Part:
+    """Straight lines between two (n, 2) sets of points, as one trace."""
+    x, y = np.stack([starts, ends, np.full(np.shape(starts), np.nan)], axis=1).reshape(-1, 2).T
+    return parts.line(np.zeros(0), None, color, width=width, hoverinfo="skip") | {"x": x, "y": y}
+
+
 def error_curves(
     found: Comparison,
     n_features: int,

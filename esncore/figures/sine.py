@@ -1,13 +1,15 @@
 """The sine experiment's figures (Šakėnas 2010, Figs. 2 and 3)."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
-from esncore.experiments import recovery, sine
+from esncore.experiments import recovery, sine, sine_online, sine_warp
+from esncore.experiments.parameters import Choice, Number, Switch
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.sine import SHOWN, WASHOUT, SineResult
-from esncore.figures import colors, invariance, parts
+from esncore.figures import colors, invariance, parts, sine_method
 from esncore.figures.plot import Figure, Plot
 
 _N_MOST, _N_LEAST = 4, 2
@@ -15,7 +17,34 @@ _N_MOST, _N_LEAST = 4, 2
 
 @dataclass(frozen=True)
 class View(BaseSettings):
-    """What to look at."""
+    step: Annotated[
+        str, Choice("Method step", "Go through the method in order.", sine_method.STEPS)
+    ] = "states"
+    steps_seen: Annotated[
+        int,
+        Number(
+            "Steps seen",
+            "Slide right to let more data arrive.",
+            100,
+            2 * sine_online.HALF,
+            integer=True,
+        ),
+    ] = 300
+    forgetting: Annotated[
+        bool, Switch("Forgetting", "Let old data fade, so that the features can follow a change.")
+    ] = False
+    half_life: Annotated[
+        int,
+        Number(
+            "Half-life",
+            "After this many more steps, a step counts half as much.",
+            30,
+            10000,
+            log=True,
+            integer=True,
+            needs={"forgetting": (True,)},
+        ),
+    ] = 300
 
 
 def _steps() -> parts.Part:
@@ -65,6 +94,73 @@ def scores(result: SineResult, view: View) -> Figure:
     return invariance.score_curve(result.comparison, result.settings.n_features)
 
 
+def method(result: SineResult, view: View) -> Figure:
+    return sine_method.draw(result, view.step)
+
+
+def _learning(result: SineResult, view: View) -> tuple[sine_online.Learning, int]:
+    found = sine_online.learning(result.settings, view.half_life if view.forgetting else None)
+    return found, int(np.abs(found.steps - view.steps_seen).argmin())
+
+
+def online_features(result: SineResult, view: View) -> Figure:
+    found, now = _learning(result, view)
+    first, second = found.features[now]
+    return invariance.feature_rows(first, second, np.arange(first.shape[1]), first.shape[1])
+
+
+def online_curve(result: SineResult, view: View) -> Figure:
+    found, now = _learning(result, view)
+    differences = np.maximum(found.differences, 1e-4)
+    traces = [
+        parts.line(differences, None, colors.OURS, x=found.steps, compare=True),
+        parts.points(
+            [int(found.steps[now])], [float(differences[now])], None, colors.OURS, size=11
+        ),
+    ]
+    sides = [("training distortion", 0.25), ("test distortion", 0.75)]
+    return parts.figure(
+        traces,
+        parts.axis("Steps seen", (0, 2.02 * sine_online.HALF)),
+        parts.axis("Pair's difference", (1e-4, 5), type="log", dtick=1),
+        shapes=[parts.rule(x=sine_online.HALF)],
+        annotations=[
+            parts.label(text, x, 1, xanchor="center", yanchor="bottom") for text, x in sides
+        ],
+    )
+
+
+def warp_pair(result: SineResult, view: View) -> Figure:
+    pair, (i, j) = (
+        sine_warp.warped_pair(result.settings, "0"),
+        sine_warp.dtw_path(result.settings, "0"),
+    )
+    first, second = pair.first.values[:, 0] + 1.8, pair.second.values[:, 0] - 1.8
+    i, j = i[::20], j[::20]
+    links = invariance.segments(np.column_stack([i, first[i]]), np.column_stack([j, second[j]]))
+    traces = [
+        links | {"name": "Matched by DTW", "showlegend": True},
+        parts.line(first, "First run", colors.OURS),
+        parts.line(second, "Second run", colors.PARTNER),
+    ]
+    return parts.figure(traces, _steps(), parts.picture_axis(range=[-3.2, 3.2]))
+
+
+def warp_errors(result: SineResult, view: View) -> Figure:
+    styles = {
+        "known": ("Paired along the known warp", colors.OURS),
+        "dtw": ("Paired by DTW", colors.INPUT),
+        "unaligned": ("Not aligned", colors.TRUTH),
+        "pca": ("PCA", colors.PCA),
+    }
+    traces = [
+        parts.line(curve, *styles[name], x=np.arange(1, len(curve) + 1), compare=name == "known")
+        for name, curve in sine_warp.errors(result.settings).items()
+    ]
+    x = invariance.count_axis("Features", result.settings.n_units)
+    return parts.figure(traces, x, parts.axis("Error (NRMSE)", (0, 1.1)))
+
+
 PLOTS = {
     "signals": Plot(
         "What goes in",
@@ -81,4 +177,39 @@ PLOTS = {
     ),
     "errors": Plot("Error against feature count", invariance.ERRORS_CAPTION, errors),
     "scores": Plot("Invariance of every feature", invariance.SCORES_CAPTION, scores),
+    "method": Plot(
+        "The method, step by step",
+        "Each dot is one moment of a training run. A line joins the same moment in both runs.",
+        method,
+        height=480,
+        controls=("step",),
+        width=1.3,
+    ),
+    "online_features": Plot(
+        "The first two features so far",
+        "A held-out pair, seen through the features learned so far. As data arrives, they agree.",
+        online_features,
+        controls=("steps_seen", "forgetting", "half_life"),
+        exported=False,
+    ),
+    "online_curve": Plot(
+        "Features sharpen as data arrives",
+        "How much those features differ between the two runs. Pick another test distortion to "
+        "change the data half way, and see what forgetting gains.",
+        online_curve,
+        controls=("test_distortion",),
+        exported=False,
+    ),
+    "warp_pair": Plot(
+        "One sine at two changing tempos",
+        "Dynamic time warping (DTW) finds which steps belong together, without knowing the warp.",
+        warp_pair,
+        exported=False,
+    ),
+    "warp_errors": Plot(
+        "Can features ignore the tempo?",
+        "Held-out error in recalling the sine a quarter period ago, whatever its tempo was.",
+        warp_errors,
+        exported=False,
+    ),
 }

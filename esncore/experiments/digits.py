@@ -1,0 +1,97 @@
+"""Removing a distortion from a strip of handwritten digits (Šakėnas 2010, Figs. 4 to 7)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from esncore.arrays import Array
+from esncore.experiments import digit_gate as gate
+from esncore.experiments import digit_networks as networks
+from esncore.experiments import digit_strips as strips
+from esncore.experiments import recovery
+from esncore.experiments.digit_settings import Settings as Settings
+from esncore.experiments.experiment import Experiment, Metric, Result
+
+MODULE_FEATURES = 30
+
+
+@dataclass(frozen=True)
+class DigitsResult(Result[Settings]):
+    @property
+    def comparison(self) -> recovery.Comparison:
+        return networks.comparison(self.settings)
+
+    def plain_prediction(self, steps: slice | Array = slice(None)) -> Array:
+        """The paper's readout, also when the gate is on."""
+        s = self.settings
+        return self.comparison.predict(networks.held_out_states(s)[steps], s.n_features)
+
+    def arrays(self) -> dict[str, Array]:
+        """Row t of the target and of the prediction is the column `delay` rows before t."""
+        s, strip = self.settings, strips.held_out_strip(self.settings)
+        arrays = {
+            "input": strip.input[strips.WASHOUT :],
+            "target": strips.delayed(s, strip.clean),
+            "prediction": self.plain_prediction(),
+        }
+        if not s.is_gated:
+            return arrays
+        return arrays | {
+            "prediction": gate.held_out(s).prediction,
+            "prediction_plain": arrays["prediction"],
+            "shift_belief": gate.held_out(s).belief,
+        }
+
+    def features(self) -> dict[str, Array]:
+        x, found = networks.held_out_states(self.settings), self.comparison
+        features = found.models(self.settings.n_features)["features"]
+        return {
+            "features": features.transform(x.reshape(len(x), found.group, -1)).reshape(len(x), -1)
+        }
+
+    def curves(self) -> dict[str, dict[str, Array]]:
+        return self.comparison.curves()
+
+    def models(self) -> dict[str, Any]:
+        s = self.settings
+        network = networks.modules(s) if s.is_modular else networks.reservoir(s)
+        extra = {"gate": gate.readout(s)} if s.is_gated else {}
+        return {"reservoir": network, **self.comparison.models(s.n_features), **extra}
+
+
+def run(s: Settings) -> DigitsResult:
+    found = networks.comparison(s)
+    metrics = found.metrics(s.n_features)
+    if s.is_gated:
+        metrics |= {"nrmse": gate.held_out(s).error, "nrmse_plain": metrics["nrmse"]}
+    remedy = "use fewer features or more training digits"
+    checks = (*networks.reservoir_diagnoses(s), *found.diagnoses(s.n_features, remedy))
+    return DigitsResult(s, metrics, checks)
+
+
+def best(s: Settings) -> dict[str, Any]:
+    """Chosen with `held_out="validation"`."""
+    if s.is_modular:
+        return {"n_train": 3000, "input_scale": 0.5, "bias_scale": 0.5, "n_features": 50}
+    larger = {"n_train": 4000, "n_units": 1000, "n_features": 1000}
+    if s.distortion != "shift":
+        return larger | {"spectral_radius": 0.8, "leak_rate": 0.8, "bias_scale": 0.5}
+    return larger | {"gated": True, "leak_rate": 0.35, "input_scale": 0.3, "bias_scale": 1.0}
+
+
+class _Digits(Experiment[Settings]):
+    def settings(self, preset: str = "paper", **changes: Any) -> Settings:
+        """The paper gives a module 30 features, where the single reservoir has 200."""
+        if preset == "paper" and changes.get("architecture") == "modular":
+            changes = {"n_features": MODULE_FEATURES, **changes}
+        return super().settings(preset, **changes)
+
+
+EXPERIMENT = _Digits(
+    "digits",
+    "Straighten a strip of handwritten digits that jump up and down, one column at a time.",
+    Settings,
+    run,
+    recovery.METRICS
+    | {"nrmse_plain": Metric("Without gate", "The error of the paper's linear readout.")},
+    best,
+)

@@ -1,0 +1,73 @@
+"""The method's steps as point clouds: flat slices through the real state space."""
+
+import numpy as np
+
+from esncore.arrays import Array
+from esncore.experiments import recovery, sine
+from esncore.experiments.sine import Settings, SineResult
+from esncore.experiments.stages import stage
+from esncore.figures import colors, invariance, parts
+from esncore.figures.plot import Figure
+
+STEPS = {
+    "states": "1 States",
+    "whitening": "2 Whiten",
+    "difference": "3 Subtract",
+    "directions": "4 Project",
+}
+_TEXT = {
+    "states": ("x(t) and x̃(t)", "Units move together, and the two runs lie far apart."),
+    "whitening": ("z = Z (x − mean)", "Now every direction has the same spread."),
+    "difference": ("d = z − z̃", "The distortion hardly moves the state along one direction."),
+    "directions": ("y = P z", "That direction is feature 1: both runs agree on it."),
+}
+_N_POINTS = 80
+# Whitening is unique only up to a rotation, so the slice through it may lie at any angle.
+_TURN = np.array([[0.8, 0.6], [-0.6, 0.8]])
+
+
+@stage
+def _clouds(s: Settings) -> tuple[Array, Array]:
+    """(2 runs, points, 2) for two units, and for the first and the last feature."""
+    pair, fitted = sine.training_pair(s, 0), sine.comparison(s).features
+    runs = [x[:: len(x) // _N_POINTS] for x in sine.states(s, pair.first, pair.second)]
+    ends = [recovery.pick_features(fitted, x, np.array([0, -1])) for x in runs]
+    return np.stack([x[:, :2] for x in runs]), np.stack(ends)
+
+
+def draw(result: SineResult, step: str) -> Figure:
+    units, features = _clouds(result.settings)
+    limit, titles = 4.6, ("One whitened direction", "Another whitened direction")
+    first, second = features @ _TURN
+    labels = []
+    if step == "states":
+        (first, second), limit, titles = units, 1.05, ("Unit 1", "Unit 2")
+    elif step == "directions":
+        (first, second), last = features, result.comparison.features.rank_
+        titles = ("Feature 1, the most invariant", f"Feature {last}, the least")
+    if step == "difference":
+        gaps, tips = first - second, 0.8 * limit * _TURN
+        traces = [
+            invariance.segments(-tips[1:], tips[1:]),
+            invariance.segments(-tips[:1], tips[:1], colors.OURS, 2),
+            parts.points(gaps[:, 0], gaps[:, 1], "First run minus second", colors.INK, size=5),
+        ]
+        labels = [
+            parts.label(text, *tip, xref="x", yref="y", yanchor="bottom")
+            for text, tip in zip(("least variance", "most variance"), tips.tolist(), strict=True)
+        ]
+    else:
+        traces = [
+            invariance.segments(first, second),
+            parts.points(first[:, 0], first[:, 1], "First run", colors.OURS),
+            parts.points(second[:, 0], second[:, 1], "Second run", colors.PARTNER),
+        ]
+    equation, meaning = _TEXT[step]
+    heading = parts.label(f"<b>{equation}</b><br>{meaning}", 0, 1, yshift=28, font={"size": 14})
+    return parts.figure(
+        traces,
+        parts.axis(titles[0], (-limit, limit)),
+        parts.axis(titles[1], (-limit, limit), scaleanchor="x"),
+        annotations=[heading | {"xanchor": "left", "yanchor": "bottom", "align": "left"}, *labels],
+        margin={"t": 72},
+    )
