@@ -1,17 +1,42 @@
 """Measures of how a fitted reservoir behaves: forgetting, stability and memory."""
 
+import math
+
 import numpy as np
+from numba import njit
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import sparse
 
 from esncore.arrays import Array
 from esncore.reservoir import Reservoir
 from esncore.seeding import stream
+from esncore.sequences import read_sequences
+
+# Stands for minus infinity, where a disturbance vanishes in one step.
+LOWEST_EXPONENT = -20.0
+NOISE_LEVEL = 0.5
+_LONGEST_RUN = 12_000
+_RIDGES = (1e-13, 1e-10, 1e-7, 1e-5, 1e-3)
+
+
+def _one_sequence(u: Array) -> Array:
+    sequences = read_sequences(u)
+    if len(sequences) > 1:
+        raise ValueError(f"The input holds {len(sequences)} sequences; give one.")
+    return sequences.steps
+
+
+def activations(reservoir: Reservoir, states: Array) -> Array:
+    """(T, N) values of tanh behind a run from zero. A slow unit's state hides that they pin."""
+    before = np.vstack([np.zeros_like(states[:1]), states[:-1]])
+    return np.asarray(np.clip(before + (states - before) / reservoir.leak_rate, -1, 1))
 
 
 def start_distances(reservoir: Reservoir, u: Array) -> Array:
-    """(T,) distance between runs from zero and from a random state, as a share of the first."""
-    other = stream(0, "other start state").uniform(-1, 1, len(reservoir.bias_))
+    """(T,) distances between runs from zero and from a random state, as a share of the first."""
+    u, other = _one_sequence(u), stream(0, "other start state").uniform(-1, 1, len(reservoir.bias_))
     gap = reservoir.transform(u) - reservoir.transform(u, initial_state=other)
-    return np.asarray(np.linalg.norm(gap, axis=1) / np.linalg.norm(other))
+    return np.asarray(np.sqrt(np.einsum("ti,ti->t", gap, gap) / (other @ other)))
 
 
 def remaining_distance(reservoir: Reservoir, u: Array) -> float:
@@ -20,18 +45,93 @@ def remaining_distance(reservoir: Reservoir, u: Array) -> float:
 
 
 def lyapunov_exponent(reservoir: Reservoir, u: Array) -> float:
-    """The growth of a tiny disturbance along one sequence `u`, in natural log per step."""
-    u = np.asarray(u, float).reshape(len(u), -1)
-    x = reservoir.transform(u)
-    W, leak = reservoir.weights_, reservoir.leak_rate
-    slopes = 1 - np.tanh(u[1:] @ reservoir.input_weights_.T + reservoir.bias_ + x[:-1] @ W.T) ** 2
-    v = stream(0, "disturbance").standard_normal(x.shape[1])
-    logs = []
-    for slope in slopes:
-        v = (1 - leak) * v + leak * slope * (W @ v)
-        size = np.linalg.norm(v)
-        if size < 1e-150:
-            return -20.0
-        v /= size
-        logs.append(np.log(size))
-    return max(float(np.mean(logs[len(logs) // 5 :])), -20.0)
+    """The largest Lyapunov exponent along one sequence `u`, in natural log per step.
+
+    A tiny disturbance is carried through each step's Jacobian, (1 - λ) I + λ diag(tanh') W.
+    The first quarter of the steps only turn it towards the direction that grows fastest.
+    """
+    states = reservoir.transform(_one_sequence(u)).astype(np.float64, copy=False)
+    slopes = 1 - np.square(activations(reservoir, states))
+    weights = sparse.csr_array(reservoir.weights_, dtype=np.float64)
+    disturbance, spare = stream(0, "disturbance").standard_normal((2, states.shape[1]))
+    disturbance /= np.linalg.norm(disturbance)
+    growth = np.zeros(len(states))
+    rows = weights.indptr.astype(np.uint32), weights.indices.astype(np.uint32), weights.data
+    _carry(*rows, float(reservoir.leak_rate), slopes, disturbance, spare, growth)
+    logs = np.log(np.maximum(growth[len(growth) // 4 :], math.exp(LOWEST_EXPONENT)))
+    return float(logs.mean())
+
+
+@njit(nogil=True, cache=True)
+def _carry(
+    starts: Array,
+    sources: Array,
+    weights: Array,
+    leak: float,
+    slopes: Array,
+    v: Array,
+    new: Array,
+    growth: Array,
+) -> None:
+    """Fill `growth` with the factor by which each step stretches the unit vector `v`."""
+    for t in range(len(slopes)):
+        square = 0.0
+        for i in range(len(v)):
+            total = 0.0
+            for k in range(starts[i], starts[i + 1]):
+                total += weights[np.uintp(k)] * v[sources[np.uintp(k)]]
+            new[i] = (1 - leak) * v[i] + leak * slopes[t, i] * total
+            square += new[i] * new[i]
+        growth[t] = math.sqrt(square)
+        if square > 0:
+            shrink = 1 / growth[t]
+            for i in range(len(v)):
+                v[i] = new[i] * shrink
+
+
+def white_noise(n_steps: int, rng: np.random.Generator) -> Array:
+    """(T,) noise of RMS `NOISE_LEVEL` with a flat spectrum: its rotations are orthogonal."""
+    spectrum = np.fft.rfft(rng.standard_normal(n_steps))
+    return np.fft.irfft(spectrum / np.abs(spectrum), n_steps) * NOISE_LEVEL * math.sqrt(n_steps)
+
+
+def memory_by_delay(reservoir: Reservoir, n_delays: int = 100, *, seed: int = 0) -> Array:
+    """(n_delays,) shares of the input 1, 2, ... steps ago that a linear readout gets back.
+
+    Their sum is the memory capacity. The readouts are fitted on one stretch of noise, their ridge
+    is chosen on a second, and they are scored on a third, as 1 - squared error / power, and 0 at
+    worst; the usual squared correlation would count luck as memory. The delayed test inputs are
+    exactly orthogonal, so the sum cannot exceed N.
+    """
+    if n_delays < 1:
+        raise ValueError(f"n_delays must be 1 or more, not {n_delays}.")
+    n_units, n_test = len(reservoir.bias_), max(1000, 2 * n_delays)
+    # The readouts magnify faint directions, so the start state must be well and truly gone.
+    fading = reservoir.leak_rate * max(abs(1 - reservoir.spectral_radius), 0.02)
+    lead = max(min(math.ceil(15 / fading), _LONGEST_RUN), n_delays)
+
+    def recorded(name: str, n_steps: int) -> tuple[Array, Array]:
+        u = np.pad(white_noise(n_steps, stream(seed, name)), (lead, 0), mode="wrap")
+        past = sliding_window_view(u[lead - n_delays : -1], n_delays)[:, ::-1]
+        return reservoir.transform(u)[lead:], np.ascontiguousarray(past)
+
+    n_slow = min(math.ceil(300 / reservoir.leak_rate), _LONGEST_RUN)
+    x, past = recorded("memory training noise", max(2 * n_test, 10 * n_units, n_slow) + n_test)
+    mean = x.mean(axis=0)
+    x -= mean
+    train, validation = slice(n_test, None), slice(n_test)
+    variances, axes = np.linalg.eigh(x[train].T @ x[train])
+    cross = axes.T @ (x[train].T @ past[train])
+    scale = variances.mean() + 1e-300
+    candidates = [axes @ (cross / (np.abs(variances) + r * scale)[:, None]) for r in _RIDGES]
+    readouts = max(candidates, key=lambda w: _shares(x[validation] @ w, past[validation]).sum())
+
+    x, past = recorded("memory test noise", n_test)
+    return _shares((x - mean) @ readouts, past)
+
+
+def _shares(estimates: Array, past: Array) -> Array:
+    errors = estimates - past
+    return np.asarray(
+        np.maximum(1 - np.einsum("tk,tk->k", errors, errors) / np.einsum("tk,tk->k", past, past), 0)
+    )

@@ -22,6 +22,10 @@ def recurrent_weights(n_units: int, fan_in: int | None, radius: float, seed: int
     return _unit_draw(n_units, fan_in and min(fan_in, n_units), seed) * radius
 
 
+def as_dense(weights: Matrix) -> Array:
+    return np.asarray(weights if isinstance(weights, np.ndarray) else weights.toarray())
+
+
 def _size(weights: Matrix) -> int:
     return 12 * int(weights.size) + 2048
 
@@ -59,8 +63,7 @@ def spectral_radius(weights: Matrix) -> float:
     """The largest magnitude of an eigenvalue of a random matrix."""
     n_units = weights.shape[0]
     if n_units <= _ALL_EIGENVALUES_UP_TO:
-        dense = weights if isinstance(weights, np.ndarray) else weights.toarray()
-        return float(np.abs(np.linalg.eigvals(dense)).max())
+        return float(np.abs(np.linalg.eigvals(as_dense(weights))).max())
 
     # The eigenvalue is off by only the product of its left and right vectors' errors.
     rough = weights.astype(np.float32) if isinstance(weights, np.ndarray) else weights

@@ -10,7 +10,7 @@ from scipy import sparse
 from esncore.arrays import Array
 from esncore.kernel.tiles import block_size
 from esncore.kernel.vectors import VECTOR_BYTES
-from esncore.weights import Matrix
+from esncore.weights import Matrix, as_dense
 
 # Below this leak rate, float32 would round away too much of each small step.
 _SLOW_LEAK = 0.05
@@ -95,8 +95,7 @@ class Network:
 
 
 def _full_rows(weights: Matrix) -> tuple[Array, Array]:
-    dense = weights if isinstance(weights, np.ndarray) else weights.toarray()
-    return dense, np.zeros((0, 0))
+    return as_dense(weights), np.zeros((0, 0))
 
 
 def _short_rows(weights: Matrix) -> tuple[Array, Array]:

@@ -33,13 +33,14 @@ def block_size(state_ndim: int, itemsize: int) -> int:
 class Tile(types.Type):
     def __init__(self, bits: int, height: int) -> None:
         self.bits, self.height = bits, height
-        super().__init__(f"Tile({bits}, {height})")  # type: ignore[no-untyped-call]
+        super().__init__(f"Tile({bits}, {height})")
 
 
 @register_model(Tile)
 class _TileModel(models.PrimitiveModel):
     def __init__(self, manager: Any, tile: Tile) -> None:
-        super().__init__(manager, tile, ir.ArrayType(vector_type(tile.bits), tile.height))
+        vectors = ir.ArrayType(vector_type(tile.bits), tile.height)
+        super().__init__(manager, tile, vectors)  # type: ignore[no-untyped-call]
 
 
 def _tile_like(x: Any) -> Tile:
