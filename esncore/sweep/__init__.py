@@ -1,0 +1,49 @@
+"""Runs an experiment over a grid of one or two numeric settings, and several seeds.
+
+    sine = experiments.get("sine")
+    radii = parse_axis(sine, "spectral-radius=0.1:1.5:20")
+    leaks = make_axis(sine, "leak_rate", 0.05, 1, 20, log=False)   # any of sweepable(sine)
+    sweep = Sweep("sine", sine.settings(), (radii, leaks), n_seeds=3)
+
+From a program or the command line, on this machine or on a Dask cluster:
+
+    summary = write_csv(sweep, Path("map.csv"), jobs=None, scheduler=None)  # resumes the file
+
+From a page, whose work must not hold up other visitors:
+
+    start_workers()                    # optional: they take seconds to load, so start them early
+    landscape = Landscape(sweep)
+    for outcomes in in_background(sweep):    # coarse to fine; leave the loop to stop
+        landscape.add(outcomes)
+        landscape.filled("nrmse"), landscape.best("nrmse"), landscape.fraction_done
+    sweep.changes(place)               # a clicked cell's settings, as a dict
+    if has_edge(sweep):
+        edge_of_stability(sweep)       # {"spectral_radius": radii, "leak_rate": leaks}
+
+`run_cell(sweep, cell)` is one run. Whatever cannot be swept raises a one-sentence ValueError.
+"""
+
+from esncore.sweep.background import in_background, start_workers
+from esncore.sweep.cells import Outcome, run_cell
+from esncore.sweep.csv_file import Summary, write_csv
+from esncore.sweep.edge import edge_of_stability, has_edge
+from esncore.sweep.grid import Axis, Cell, Sweep, make_axis, parse_axis, sweepable
+from esncore.sweep.landscape import Landscape
+
+__all__ = [
+    "Axis",
+    "Cell",
+    "Landscape",
+    "Outcome",
+    "Summary",
+    "Sweep",
+    "edge_of_stability",
+    "has_edge",
+    "in_background",
+    "make_axis",
+    "parse_axis",
+    "run_cell",
+    "start_workers",
+    "sweepable",
+    "write_csv",
+]
