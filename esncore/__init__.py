@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from esncore.invariance import InvariantFeatures as InvariantFeatures
     from esncore.modular import ModularReservoir as ModularReservoir
     from esncore.reservoir import Reservoir as Reservoir
+    from esncore.storage import load as load
+    from esncore.storage import save as save
 
 # Loaded on first use, so that the server can listen while scikit-learn and numba load.
 _HOMES = {
@@ -17,6 +19,8 @@ _HOMES = {
     "InvariantFeatures": "esncore.invariance",
     "ModularReservoir": "esncore.modular",
     "Reservoir": "esncore.reservoir",
+    "load": "esncore.storage",
+    "save": "esncore.storage",
 }
 __all__ = list(_HOMES)
 

@@ -88,6 +88,7 @@ READINGS = {
     "dates with blanks": ("day,a\nJan 5 2020,3\nJan 6 2020,4\n", {"a": [3, 4]}),
     "text column": ('a,note\n1,"calm; dry"\n2,"two\nlines"\n3,NW\n', {"a": [1, 2, 3]}),
     "gaps first": ("a,b\n***,NA\n-.18,\n#N/A,2\n", {"a": [NAN, -0.18, NAN], "b": [NAN, NAN, 2]}),
+    "mostly gaps": ("a\n1\n2\n" + "NA\n" * 200, {"a": [1, 2] + [NAN] * 200}),
     "a step of gaps": ("a,b\n.5,1\n,\n.2,3\n", {"a": [0.5, NAN, 0.2], "b": [1, NAN, 3]}),
     "a spacer between dates": ("d,a\n2020-01,1\n,\n2020-02,3\n", {"a": [1, 3]}),
     "short row": ("a,b\n1,2.5\n3\n5,6\n", {"a": [1, 3, 5], "b": [2.5, NAN, 6]}),
@@ -164,6 +165,7 @@ def test_paths_and_second_reads(tmp_path):
 REFUSALS = [
     ("", "is empty"),
     ("\n \n", "no column of numbers"),
+    ("a b c\n1 x 1\nNA NA\nA\nNA NA -3", "line"),
     ("a,b\n", "no column of numbers"),
     ("a,b\nx,y\nz,w\n", "no column of numbers"),
     ("a,b\n1,2\n3,oops\n5,6\n", "'oops' among the numbers of 'b' on line 3"),

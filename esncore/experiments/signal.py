@@ -136,7 +136,7 @@ METRICS = {
 }
 EXPERIMENT = Experiment(
     "signal",
-    "Distort your own series or recording, and recover it from features that ignore the change.",
+    "Distort your own series or recording, then recover it.",
     Settings,
     run,
     METRICS,

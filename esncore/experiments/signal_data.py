@@ -1,7 +1,7 @@
 """From the user's file to a series that can drive a reservoir: picked, filled, split and scaled."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy import fft
 
 from esncore.arrays import Array
 from esncore.data.readers.cells import quoted
+from esncore.data.signals import FREQUENCY
 from esncore.experiments.experiment import Diagnosis
 from esncore.experiments.own_table import TRAINING_SHARE, Table, counted, listed
 from esncore.experiments.signal_settings import Settings
@@ -18,13 +19,13 @@ from esncore.experiments.stages import stage
 
 @dataclass(frozen=True)
 class Track:
-    """(T, D) `values` in the user's units, gaps bridged, and their training mean and spread."""
+    """(T, D) `values` in the user's units, gaps bridged, and their training mean and scale."""
 
     values: Array
     mean: Array
     scale: Array
 
-    def scaled(self, steps: slice) -> Array:
+    def scaled(self, steps: slice | Array) -> Array:
         # Far beyond this tanh is flat anyway, and float32 would overflow.
         scaled = (self.values[steps] - self.mean) / self.scale
         return np.asarray(np.clip(scaled, -1e6, 1e6, out=scaled), np.float32)
@@ -50,6 +51,13 @@ class Series:
     notes: tuple[str, ...]
     marker: Diagnosis | None
     shift: Diagnosis | None
+
+    @property
+    def pace(self) -> float:
+        """What a distortion's speed is a share of. Spikes raise `frequency` far above their rate,
+        so it stops at the frequency of the paper's sine, unless the series is too short for that.
+        """
+        return min(self.frequency, max(FREQUENCY, 100 / self.split))
 
     @property
     def washout(self) -> int:
@@ -86,7 +94,7 @@ def series(s: Settings) -> Series:
     return Series(
         names=tuple(names),
         clean=clean,
-        second=others[0] if others else None,
+        second=_matched(others[0], clean, np.flatnonzero(known[:split])) if others else None,
         known=known,
         split=split,
         frequency=_typical_frequency(clean.scaled(slice(max(0, split - 2**16), split))),
@@ -166,6 +174,16 @@ def _track(values: Array, names: list[str], known: Array, split: int) -> Track:
         if (is_gap := np.isnan(channel)).any():
             channel[is_gap] = np.interp(steps[is_gap], steps[~is_gap], channel[~is_gap])
     return Track(values, training.mean(axis=0), training.std(axis=0))
+
+
+def _matched(second: Track, first: Track, training: Array) -> Track:
+    """Scaled so that the part it shares with `first` has the same size and sign there.
+
+    By its own spread alone, whatever else it picked up would shrink that part.
+    """
+    ours, theirs = (track.scaled(training) for track in (first, second))
+    correlation = np.mean(ours * theirs, axis=0, dtype=np.float64)
+    return replace(second, scale=second.scale * np.where(np.abs(correlation) > 0.1, correlation, 1))
 
 
 def _typical_frequency(scaled: Array) -> float:

@@ -58,7 +58,7 @@ def version(s: Settings, steps: slice, name: str, *, is_first: bool) -> Distorte
     if data.second:
         made = Distorted((data.second if is_first else data.clean).scaled(steps))
     else:
-        rng, speed = stream(s.seed, f"{name} {is_first} distortion"), s.speed * data.frequency
+        rng, speed = stream(s.seed, f"{name} {is_first} distortion"), s.speed * data.pace
         made = distort(
             s.distortion, data.clean.scaled(steps), rng, strength=s.strength, speed=speed
         )

@@ -62,7 +62,7 @@ class Settings(BaseSettings):
         float,
         Number(
             "Speed",
-            "How fast the distortion changes, as a share of the signal's own typical frequency.",
+            "How fast the distortion changes, as a share of the signal's own pace.",
             0.01,
             10,
             log=True,

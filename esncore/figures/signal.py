@@ -34,10 +34,8 @@ def short(name: str) -> str:
     return parts.plain(name if len(name) <= 20 else name[:19] + "…")
 
 
-def _broken_line(values: Array, known: Array, name: str | None, color: str) -> parts.Part:
-    """Thinned by the bridged values, so that no gap hides a peak; then broken at the gaps."""
-    trace = parts.line(values, name, color, width=1.2)
-    return trace | {"y": np.where(known[trace["x"]], trace["y"], np.nan)}
+def _steps(first: int, last: int) -> parts.Part:
+    return parts.axis("Step", (first, last), tickformat=",d")
 
 
 def _over_time(
@@ -59,7 +57,7 @@ def _over_time(
     y = parts.axis(short(data.names[channel]), span)
     return parts.figure(
         traces,
-        parts.axis("Step", (x[0], x[-1])),
+        _steps(x[0], x[-1]),
         y,
         **(second_axis if "yaxis" in traces[1] else {}),
     )
@@ -107,20 +105,20 @@ def preview(result: SignalResult, view: View) -> Figure:
     traces = []
     for row in range(len(names)):
         values = data.clean.values[:, first + row]
-        trace = _broken_line(values, data.known, None, colors.SERIES[row])
+        trace = parts.line(values, None, colors.SERIES[row], width=1.2)
         lifted = 0.85 * ((trace["y"] - values.min()) / np.ptp(values) - 0.5) - row
         hover = "step %{x}: %{customdata:.6g}<extra></extra>"
         traces.append(trace | {"y": lifted, "customdata": trace["y"], "hovertemplate": hover})
     if len(gaps := np.flatnonzero(~data.known)):
         gaps = gaps[np.unique(gaps * 300 // n_steps, return_index=True)[1]]
-        floor = np.full(len(gaps), 0.45 - len(names))
-        traces.append(parts.points(gaps, floor, "Gaps", colors.PARTNER, marker={"symbol": "x"}))
+        floor = np.full(len(gaps), 0.4 - len(names))
+        traces.append(parts.points(gaps, floor, "Gaps, bridged", colors.INK, size=4))
     ticks = {"tickvals": list(range(0, -len(names), -1)), "ticktext": list(map(short, names))}
-    y = parts.axis("", (0.35 - len(names), 0.5), zeroline=False, showgrid=False, automargin=True)
+    y = parts.axis("", (0.25 - len(names), 0.5), zeroline=False, showgrid=False, automargin=True)
     label = parts.label("Held out", data.split, 1, xref="x", xanchor="left", yanchor="bottom")
     return parts.figure(
         traces,
-        parts.axis("Step", (0, n_steps)),
+        _steps(0, n_steps),
         y | ticks,
         shapes=[parts.rule(x=data.split)],
         annotations=[label],

@@ -75,13 +75,17 @@ def _column_kinds(grid: Grid, content: Array, spelling: Spelling) -> list[Kind]:
     """What each column mostly holds, judged by rows with numbers from all over the file."""
     places = np.unique(np.linspace(0, len(content) - 1, min(len(content), 60)).astype(int))
     rows = [[spelling.kind(cell) for cell in grid.row(row)] for row in content[places]]
-    if not any(Kind.NUMBER in row for row in rows):
+    if not (rows := [row for row in rows if Kind.NUMBER in row or Kind.WORD not in row]):
         raise NoNumbersError
-    rows = [row for row in rows if Kind.NUMBER in row or Kind.WORD not in row]
     rows = rows[len(rows) // 3 :][::-1]  # late rows are past the preamble, and win ties
     width = mode(len(row) for row in rows)
     columns = ([row[i] for row in rows if i < len(row)] for i in range(width))
-    return [mode([k for k in column if k is not Kind.GAP] or [Kind.GAP]) for column in columns]
+    kinds = [mode([k for k in column if k is not Kind.GAP] or [Kind.GAP]) for column in columns]
+    if Kind.NUMBER not in kinds:  # the numbers may be few among the gaps
+        kinds = [Kind.NUMBER if kind is Kind.GAP else kind for kind in kinds]
+    if Kind.NUMBER not in kinds:
+        raise NoNumbersError
+    return kinds
 
 
 def _misfits(row: list[str], kinds: list[Kind], spelling: Spelling) -> list[int]:
@@ -152,6 +156,7 @@ def _last_row(grid: Grid, rows: Array, kinds: list[Kind], spelling: Spelling) ->
 def _repeats(grid: Grid, rows: Array, header: list[str]) -> Array:
     """Where files were joined, the header comes again."""
     same = np.full(len(rows), not all(is_number(name) for name in header if name))
+    same[0] = False
     for place, name in enumerate(header):
         same[same] = np.asarray(pc.equal(grid.column(place, rows[same]), name))
     return same
