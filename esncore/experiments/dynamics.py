@@ -24,10 +24,10 @@ from esncore.weights import as_dense
 
 N_STEPS = 1200
 SHOWN = 200
-ECHO_STEPS = 80
+ECHO_STEPS = 50
 SATURATION_BINS = 40
-_ONSET = 20
-_PERIOD = 50
+_ONSET = 10
+_PERIOD = 25
 _LONG_RUN = 20_000
 
 _INPUT = Choice(

@@ -1,6 +1,7 @@
 """The dynamics experiment's figures."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from esncore.figures import colors, parts
 from esncore.figures.plot import Figure, Plot
 
 _UNIT_COLORS = (colors.OURS, colors.RAW, colors.PCA, colors.SERIES[5], colors.SERIES[8])
+_TRACED = 100
 _DELAYS_SHOWN = 100
 _PINNED = 0.95
 _SMALLEST_DISTANCE = 1e-12
@@ -32,32 +34,31 @@ def notes(result: DynamicsResult) -> list[str]:
     forgets = all(diagnosis.code != "not_forgetting" for diagnosis in result.diagnoses)
     if forgets and np.abs(result.eigenvalues()[1]).max() > 1.001:
         found.append(
-            "Some eigenvalues lie outside the circle, yet the reservoir forgets: its units are "
-            "pushed to where tanh is flatter."
+            "The radius is above 1, yet the reservoir forgets: its units are pushed to where "
+            "tanh is flatter."
         )
     return found
 
 
-def _unit_lines(states: Array) -> list[parts.Part]:
+def _unit_lines(states: Array, **style: Any) -> list[parts.Part]:
     return [
-        parts.line(unit, f"Unit {i + 1}", color, width=1.5, compare=i == 0)
-        for i, (unit, color) in enumerate(zip(states.T, _UNIT_COLORS, strict=False))
+        parts.line(unit, None, color, width=1.5, **style)
+        for unit, color in zip(states.T, _UNIT_COLORS, strict=False)
     ]
 
 
 def traces(result: DynamicsResult, view: View) -> Figure:
-    u = dynamics.drive(result.settings)[:SHOWN, 0]
-    lines = [parts.line(u, "Input", colors.INPUT, dash="dot"), *_unit_lines(result.states(SHOWN))]
-    return parts.figure(lines, parts.axis("Step", (0, SHOWN)), parts.axis("State", (-1.15, 1.15)))
+    u = dynamics.drive(result.settings)[:_TRACED, 0]
+    lines = [parts.line(u, "Input", colors.INPUT, dash="dot"), *_unit_lines(result.states(_TRACED))]
+    return parts.figure(lines, parts.axis("Step", (0, _TRACED)), parts.axis("State", (-1.15, 1.15)))
 
 
 def echo(result: DynamicsResult, view: View) -> Figure:
     change = result.echo()
     size = np.sqrt(np.square(change).mean(axis=1))
     peak = max(float(size.max()), 1e-300)
-    units = _unit_lines(change / peak)
     lines = [
-        *({**unit, "showlegend": False, "opacity": 0.6, "meta": None} for unit in units),
+        *_unit_lines(change / peak, opacity=0.6),
         parts.line(size / peak, "Size over all units", colors.INK, width=2.5, compare=True),
     ]
     x = parts.axis("Steps after the pulse", (0, ECHO_STEPS - 1))
@@ -124,7 +125,7 @@ def saturation(result: DynamicsResult, view: View) -> Figure:
 
 PLOTS = {
     "traces": Plot(
-        "Units at work", "Each unit answers the same input in its own way and time.", traces
+        "Units at work", "Each solid line is one unit, answering the input in its own way.", traces
     ),
     "echo": Plot(
         "The echo of a pulse",

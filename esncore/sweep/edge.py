@@ -8,12 +8,14 @@ import numpy as np
 
 from esncore import experiments, progress
 from esncore.arrays import Array
-from esncore.dynamics import lyapunov_exponent, start_distances
+from esncore.dynamics import lyapunov_exponent
 from esncore.experiments.stages import stage
+from esncore.seeding import stream
 from esncore.sweep.grid import Sweep
 
 _AXES = {"spectral_radius", "leak_rate"}
 _N_STEPS = 1000
+_N_STARTS = 8
 _N_LEAKS = 10
 _MARKS = (0.9, 1.0, 1.1, 1.2, 1.4, 1.6, 1.8)
 _N_HALVINGS = 3
@@ -29,7 +31,7 @@ def has_edge(sweep: Sweep) -> bool:
 def edge_of_stability(sweep: Sweep) -> dict[str, Array]:
     """A line of leak rates, and for each the lowest radius at which the reservoir is unstable.
 
-    There its Lyapunov exponent reaches 0, or two start states stop closing in. This is for the
+    There its Lyapunov exponent reaches 0, or different start states stop closing in. This is for the
     sweep's first seed, under the experiment's own input. The radius is NaN where the edge lies
     off the map.
     """
@@ -50,12 +52,17 @@ def _edge(
     if hasattr(network, "reservoir_"):  # modules are copies of one reservoir
         network, u = network.reservoir_, u[:, network.channels_[len(network.channels_) // 2]]
 
+    starts = stream(0, "edge start states").uniform(-1, 1, (_N_STARTS, len(network.bias_)))
+    copies = np.stack([u.reshape(len(u), -1)] * _N_STARTS)
+
     def is_stable(radius: float, leak: float) -> bool:
         trial = copy(network).set_params(spectral_radius=radius, leak_rate=leak)
         trial.weights_ = radius * network.weights_
         # A reservoir that settles into one of several resting states has a negative exponent too.
-        distances = start_distances(trial, u)
-        forgets = distances[-1] < max(0.01, 0.9 * distances[len(u) // 2])
+        runs = trial.transform(copies, initial_state=starts)
+        half_way, end = (np.linalg.norm(runs[:, t].std(axis=0)) for t in (len(u) // 2, -1))
+        still_closing = half_way * np.exp(_NEARLY_ZERO * leak * len(u) / 2)
+        forgets = end < max(1e-6, still_closing)
         return bool(forgets) and lyapunov_exponent(trial, u) < _NEARLY_ZERO * leak
 
     def crossing(leak: float) -> float:
