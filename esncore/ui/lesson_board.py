@@ -69,9 +69,7 @@ class LessonBoard(RunBoard):
             "heading": {"title": lesson.title, "summary": f"Step {place + 1} of {len(names)}"},
             "story": [("Why", lesson.explain)] if values["explain"] else story,
             "presets": [toggle("explain", _EXPLAIN, values)],
-            "controls": [
-                {"title": "", "controls": self.control_specs(lesson.controls, values, published)}
-            ],
+            "controls": self.control_groups({"": lesson.controls}, values, published),
             "tabs": [
                 button(str(number), each.title, {"step": name}, pressed=name == values["step"])
                 for number, (name, each) in enumerate(self.lessons.items(), 1)

@@ -6,7 +6,7 @@ from typing import Any
 
 from esncore import progress
 from esncore.experiments.experiment import PRESETS
-from esncore.experiments.parameters import Choice, File, Names, Parameter, Sketch, Switch, Text
+from esncore.experiments.parameters import Choice, File, Names, Parameter, Switch, Text
 from esncore.experiments.seeds import Spread, over_seeds
 from esncore.ui import dialogs, uploads
 from esncore.ui.board import PRESENT
@@ -126,19 +126,14 @@ class ExperimentPage(RunBoard):
         }
 
     def _groups(self, values: Values, published: Mapping[str, Any]) -> list[dict[str, Any]]:
-        plots, (parameters, _) = self.catalog(values).plots, self.declare(values)
+        plots = self.catalog(values).plots
         shown = [plots[name] for name in names_in(self.rows(values)) if name in plots]
         of_plots = [name for plot in shown for name in plot.controls]
-        in_view = [n for n in (*of_plots, *self.main) if not isinstance(parameters[n], Sketch)]
-        groups = {"": [*in_view, "seed"]}
+        groups = {"": [*of_plots, *self.main, "seed"]}
         for name, parameter in self.experiment(values).settings_type.parameters().items():
             if name not in groups[""]:
                 groups.setdefault(parameter.group, []).append(name)
-        return [
-            {"title": title, "controls": specs}
-            for title, names in groups.items()
-            if (specs := self.control_specs(names, values, published))
-        ]
+        return self.control_groups(groups, values, published)
 
     def _preset_buttons(self, values: Values) -> list[dict[str, Any]]:
         buttons: list[dict[str, Any]] = []

@@ -9,7 +9,7 @@ import streamlit as st
 
 from esncore import experiments
 from esncore.experiments.experiment import Experiment, Result
-from esncore.experiments.parameters import File, Number, Parameter
+from esncore.experiments.parameters import File, Number, Parameter, Sketch
 from esncore.experiments.settings import noting_reads
 from esncore.export.files import wav_bytes
 from esncore.figures.catalog import PLAYERS, Catalog, catalog
@@ -56,8 +56,11 @@ class RunBoard(Board):
     def catalog(self, values: Mapping[str, Any]) -> Catalog:
         return catalog(self.experiment_name(values))
 
-    def queue(self, values: Values) -> str:
+    def queue(self, values: Values) -> str | None:
         return self.experiment_name(values)
+
+    def files(self, values: Values) -> dict[str, Any]:
+        return self.memory.files
 
     def declare(self, given: Mapping[str, Any]) -> tuple[dict[str, Parameter], Values]:
         types = self.experiment(given).settings_type, self.catalog(given).view_type
@@ -66,7 +69,7 @@ class RunBoard(Board):
 
     def settings(self, values: Values) -> Any:
         settings_type = self.experiment(values).settings_type
-        given = values | self.memory.files
+        given = values | self.files(values)
         return settings_type(**{n: given[n] for n in settings_type.parameters() if n in given})
 
     def view(self, values: Values) -> Any:
@@ -128,26 +131,30 @@ class RunBoard(Board):
         listed = b"[" + b",".join(part.json for part in packed) + b"]"
         return _Drawn(inputs, view_read, Packed("".join(p.digest for p in packed), listed))
 
-    def control_specs(
-        self, names: Sequence[str], values: Values, published: Mapping[str, Any]
+    def control_groups(
+        self, groups: Mapping[str, Sequence[str]], values: Values, published: Mapping[str, Any]
     ) -> list[dict[str, Any]]:
-        """The controls for those of `names` that matter now and that the link does not hide."""
+        """The controls that matter now and that the link does not hide. Group "" is in view."""
         parameters, _ = self.declare(values)
-        hidden = ",".join(values["hide"]).split(",")
-        specs = []
-        for name in dict.fromkeys(names):
-            parameter = parameters[name]
-            matters = all(
-                (values | self.memory.files).get(other) in wanted
-                for other, wanted in parameter.needs.items()
-            )
-            if name in hidden or not matters or isinstance(parameter, File):
-                continue
+        hidden, given = ",".join(values["hide"]).split(","), values | self.files(values)
+
+        def is_shown(name: str, parameter: Parameter) -> bool:
+            matters = all(given.get(other) in wanted for other, wanted in parameter.needs.items())
+            return matters and name not in hidden and not isinstance(parameter, File | Sketch)
+
+        def spec(name: str, parameter: Parameter) -> dict[str, Any]:
             high = values.get(parameter.up_to) if isinstance(parameter, Number) else None
             high = published.get("limits", {}).get(name, high)
             options = published.get("choices", {}).get(name, ())
-            specs.append(control(name, parameter, high=high, names=options))
-        return specs
+            return control(name, parameter, high=high, names=options)
+
+        shown = {
+            title: [
+                spec(n, parameters[n]) for n in dict.fromkeys(names) if is_shown(n, parameters[n])
+            ]
+            for title, names in groups.items()
+        }
+        return [{"title": title, "controls": specs} for title, specs in shown.items() if specs]
 
     def parts(self, values: Values, published: Mapping[str, Any]) -> dict[str, Any]:
         found, (parameters, _) = self.catalog(values), self.declare(values)

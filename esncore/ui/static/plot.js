@@ -116,7 +116,7 @@ export class PlotPanel {
   #addGraph() {
     const { click, pointer } = this.spec;
     const graph = new Graph(
-      (point) => click && this.set({ [click[0]]: point.x, [click[1]]: point.y }),
+      (point) => click && this.set({ [click]: point.data.type === "heatmap" ? `${point.x},${point.y}` : `${point.x}` }),
       () => this.pointer?.place(),
     );
     const frame = el("div", { class: "esn-frame" }, graph.element);

@@ -1,0 +1,3 @@
+from esncore.ui.sweep_board import SweepBoard
+
+SweepBoard().show()
