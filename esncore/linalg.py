@@ -12,8 +12,9 @@ from esncore.arrays import Array
 BLOCK = 2048
 # A column with less than this share of its variance unexplained by others adds no direction.
 RANK_TOLERANCE = 1e-11
-# The most that float32 products may be off in any direction, as a share of its variance.
-_SINGLE_TOLERANCE = 1e-3
+# float32 products are kept if every column has this share of its variance to itself. Whitened
+# covariances are then right to 1e-3; at the digit paper's settings, to 2e-4.
+_SINGLE_TOLERANCE = 2.5e-5
 
 
 def blocks(n_rows: int) -> Iterator[slice]:
@@ -74,10 +75,10 @@ def moments(
             weight += float(roots @ roots)
             total += roots @ block
             scatter += block.T @ block
-            if dtype == np.float32 and rows.start == 0 and not _resolved(scatter, scatter, 0.1):
+            if dtype == np.float32 and rows.start == 0 and _scaled_factor(scatter, scatter) is None:
                 return None
         around_mean = scatter - np.outer(total, total / weight)
-        if dtype == np.float32 and not _resolved(around_mean, scatter, 1):
+        if dtype == np.float32 and not _resolved(around_mean, scatter):
             return None
         return Moments(weight, origin + total / weight, around_mean)
 
@@ -92,17 +93,25 @@ def moments(
     return found
 
 
-def _resolved(scatter: Array, products: Array, strictness: float) -> bool:
-    """Whether the float32 rounding of `products` is small beside every direction of `scatter`."""
+def _scaled_factor(scatter: Array, products: Array) -> Array | None:
+    """The Cholesky factor in units of the products' size, or None if a pivot is already too low."""
     squares = np.diag(products)
     if not np.all((squares > 1e-25) & (squares < 1e35)):
-        return False
+        return None
+    roots = np.sqrt(squares)
     try:
-        factor = np.linalg.cholesky(scatter / np.sqrt(np.outer(squares, squares)))
+        factor = np.linalg.cholesky(scatter) / roots[:, None]
     except np.linalg.LinAlgError:
+        return None
+    return np.asarray(factor) if np.diag(factor).min() ** 2 > _SINGLE_TOLERANCE / 2 else None
+
+
+def _resolved(scatter: Array, products: Array) -> bool:
+    """Whether the float32 rounding of `products` is small beside every direction of `scatter`."""
+    if (factor := _scaled_factor(scatter, products)) is None:
         return False
-    amplification = np.square(_invert_lower(factor)).sum(axis=0).max()
-    return bool(amplification * np.finfo(np.float32).eps * strictness < _SINGLE_TOLERANCE)
+    inverse = _invert_lower(factor)
+    return bool(np.einsum("ij,ij->j", inverse, inverse).max() < 1 / _SINGLE_TOLERANCE)
 
 
 def column_scales(data: Moments, resolution: float = 0.0) -> Array:

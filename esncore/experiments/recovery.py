@@ -152,16 +152,22 @@ class Comparison:
 
 
 def compare(
-    train: Iterable[tuple[Array, Array, Array]], test: Iterable[tuple[Array, Array]]
+    train: Iterable[tuple[Array, Array, Array]], test: Iterable[tuple[Array, Array]], lag: int = 0
 ) -> Comparison:
     """From chunks of (states, partner's states, clean target) and of held-out (states, target).
 
     States are (T, N), past the washout, and targets (T, D). The readouts train on both runs.
+    With a `lag`, each step is paired with the partner's step that much later.
     """
     features, links = InvariantFeatures(), None
     for x, x_tilde, target in train:
-        features.partial_fit(x, x_tilde)
-        links = plus(links, link(target, x, x_tilde))
+        if lag:
+            features.partial_fit(x[:-lag], x_tilde[lag:])
+            both_runs = link(target[:-lag], x[:-lag]) + link(target[lag:], x_tilde[lag:])
+        else:
+            features.partial_fit(x, x_tilde)
+            both_runs = link(target, x, x_tilde)
+        links = plus(links, both_runs)
     held_out = summarise(test)
     assert links is not None
     progress.report("Finding the features")

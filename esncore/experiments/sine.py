@@ -47,6 +47,18 @@ class Settings(BaseSettings):
             group="Data",
         ),
     ] = 1
+    pair_lag: Annotated[
+        int,
+        Number(
+            "Pair lag",
+            "Pair each step with the other run's this much later. Features must then be slow too, "
+            "which puts the sine before its overtones. The paper uses 0.",
+            0,
+            5,
+            integer=True,
+            group="Data",
+        ),
+    ] = 0
     spectral_radius: shared.SpectralRadius = 0.9
     leak_rate: shared.LeakRate = 0.7
     input_scale: shared.InputScale = 0.5
@@ -134,7 +146,7 @@ def training_runs(s: Settings) -> Iterator[tuple[Array, Array, Array]]:
 def comparison(s: Settings) -> recovery.Comparison:
     test = held_out_pair(s)
     (held_out,) = states(s, test.first)
-    return recovery.compare(training_runs(s), [(held_out, test.driver[WASHOUT:])])
+    return recovery.compare(training_runs(s), [(held_out, test.driver[WASHOUT:])], s.pair_lag)
 
 
 @stage
@@ -185,14 +197,17 @@ def run(s: Settings) -> SineResult:
 
 
 def best(s: Settings) -> dict[str, Any]:
-    return _BEST.get(s.distortion, {"n_pairs": 8})
+    """Chosen on seeds 100 to 111, for four features."""
+    names = ("spectral_radius", "leak_rate", "input_scale", "n_units", "n_pairs", "pair_lag")
+    values = {
+        "shift": (0.95, 0.05, 0.04, 300, 16, 0),
+        "scale": (0.85, 0.4, 0.2, 100, 16, 1),
+        "both": (0.6, 0.09, 0.6, 400, 24, 0),
+    }
+    if s.distortion not in values:
+        return {"n_pairs": 16}
+    return dict(zip(names, values[s.distortion], strict=True))
 
-
-_BEST: dict[str, dict[str, Any]] = {
-    "shift": {"n_pairs": 4, "leak_rate": 0.1, "input_scale": 0.03},
-    "scale": {"n_pairs": 4, "input_scale": 0.15},
-    "both": {"n_pairs": 4, "spectral_radius": 0.6, "leak_rate": 0.1},
-}
 
 EXPERIMENT = Experiment(
     "sine",
