@@ -6,7 +6,7 @@ from functools import reduce
 from operator import add
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from esncore.arrays import Array
 
@@ -15,11 +15,18 @@ ALPHAS = np.logspace(-3, 5, 17)
 
 def solve_ridge(gram: Array, cross: Array, ridge: float, dtype: np.dtype[np.floating]) -> Array:
     """(gram + ridge I)⁻¹ cross. The ridge is kept above the rounding noise of sums in `dtype`."""
-    ridge = max(ridge, float(np.finfo(dtype).eps * np.trace(gram)), 1e-30)
-    regular = gram.astype(np.float64)
-    regular[np.diag_indices_from(regular)] += ridge
-    factor = cho_factor(regular.T, overwrite_a=True, check_finite=False)
-    return np.ascontiguousarray(cho_solve(factor, cross, check_finite=False), dtype)
+    noise = float(np.finfo(dtype).eps * np.trace(gram)) / len(gram) ** 0.5
+    ridge = max(ridge, noise, 1e-30)
+    while np.isfinite(ridge):
+        regular = gram.astype(np.float64)
+        regular[np.diag_indices_from(regular)] += ridge
+        try:
+            factor = cho_factor(regular.T, overwrite_a=True, check_finite=False)
+        except LinAlgError:
+            ridge *= 10
+            continue
+        return np.ascontiguousarray(cho_solve(factor, cross, check_finite=False), dtype)
+    raise ValueError("The data is too large to square; scale it down or standardize it.")
 
 
 @dataclass(frozen=True)
@@ -47,9 +54,8 @@ class Sums:
     ) -> Iterator[tuple[Array, Array]]:
         """For each alpha and its columns, weights (N, D) and an unpenalised intercept (D,)."""
         gram, cross, state, target = self.centred()
-        noise = float(np.finfo(dtype).eps * np.trace(self.gram[:-1, :-1]))
         for alpha, part in zip(alphas, columns, strict=True):
-            weights = solve_ridge(gram, cross[:, part], max(alpha, noise), dtype)
+            weights = solve_ridge(gram, cross[:, part], alpha, dtype)
             yield weights, (target[part] - state @ weights).astype(dtype)
 
 

@@ -1,0 +1,114 @@
+"""The clip that plays, through each decoder, and how intelligible the decoders are."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from esncore.arrays import Array
+from esncore.data import spectra
+from esncore.data.corpus import read_corpus
+from esncore.experiments.speech_data import Utterance, held_out
+from esncore.experiments.speech_network import (
+    decode,
+    decode_classically,
+    distance,
+    held_out_recall,
+    to_power,
+)
+from esncore.experiments.speech_settings import Settings
+from esncore.experiments.stages import stage
+
+ROUTES = ("original", "true_spectrum", "classic", "resynthesized")
+
+
+@stage
+def clip_power(s: Settings, route: str) -> Array:
+    """The spectrum (frames, 257) that a route has for the clip."""
+    clip = held_out(s)[0]
+    if route == "classic":
+        return decode_classically(s, [clip])[0]
+    if route != "resynthesized":
+        return spectra.db_to_power(clip.level)
+    if s.pitch and s.pitch_shift:
+        return decode(s, [replace(clip, pitch=clip.pitch * 2 ** (s.pitch_shift / 12))])[0]
+    return to_power(s, held_out(s), held_out_recall(s, "spectrum"))[0].copy()
+
+
+@stage
+def clip_samples(s: Settings, route: str) -> Array:
+    original = held_out(s)[0].samples
+    if route == "original":
+        return original
+    return spectra.power_to_samples(clip_power(s, route), len(original))
+
+
+def sounds(s: Settings) -> dict[str, Array]:
+    """All at one gain, which the network cannot change. Only a diverged recall is turned down."""
+    clips = {route: clip_samples(s, route) for route in ROUTES}
+    gain = min(2, 0.7 / max(float(np.abs(clips[route]).max()) for route in ROUTES[:-1]))
+    excess = float(clips["resynthesized"].std()) / (2 * spectra.LOUDNESS)
+    clips["resynthesized"] = clips["resynthesized"] / max(1, excess)
+    return {route: np.clip(gain * samples, -1, 1) for route, samples in clips.items()}
+
+
+def intelligibility(original: Array, resynthesis: Array) -> float | None:
+    """STOI, from 0 to 1, or None where there is under half a second of sound to judge."""
+    from pystoi import stoi  # takes a third of a second to load
+
+    energy = spectra.power_spectrum(original).sum(axis=1)
+    if np.count_nonzero(energy > 1e-4 * energy.max()) < 50:
+        return None
+    return float(stoi(original, resynthesis, spectra.SAMPLE_RATE))
+
+
+@stage
+def clip_scores(s: Settings, route: str) -> tuple[float, float | None]:
+    """The LSD of the route's spectrum, and the STOI of its sound."""
+    clip = held_out(s)[0]
+    lsd = distance([clip], [clip_power(s, route)])
+    return lsd, intelligibility(clip.samples, clip_samples(s, route))
+
+
+def listening_test(s: Settings, strangers: Path | None = None) -> dict[str, float]:
+    """Mean STOI and LSD, ours and librosa's, on the held-out speech or on another whole corpus."""
+    utterances = held_out(s)
+    if strangers:
+        speakers = read_corpus(strangers).speakers.values()
+        utterances = [Utterance.of(samples) for clips in speakers for samples in clips]
+    scores = {}
+    for suffix, decoder in (("", decode), ("_classic", decode_classically)):
+        powers = [decoder(s, [utterance])[0] for utterance in utterances]
+        heard = [
+            intelligibility(each.samples, spectra.power_to_samples(power, len(each.samples)))
+            for each, power in zip(utterances, powers, strict=True)
+        ]
+        if not any(heard):
+            raise ValueError("The speech is too short for STOI; use whole sentences.")
+        scores[f"stoi{suffix}"] = float(np.mean([score for score in heard if score is not None]))
+        scores[f"lsd_db{suffix}"] = distance(utterances, powers)
+    return scores
+
+
+def decoding_seconds(s: Settings) -> dict[str, float]:
+    """The time from the clip's MFCCs to its spectrum, for us and for librosa itself."""
+    from librosa.feature.inverse import mel_to_stft, mfcc_to_mel  # compiles for seconds
+
+    clip = held_out(s)[0]
+
+    def librosa_inversion() -> Array:
+        bands = mfcc_to_mel(clip.mfcc[:, : s.n_mfcc].T, n_mels=spectra.N_MELS)
+        return mel_to_stft(bands, sr=spectra.SAMPLE_RATE, n_fft=spectra.N_FFT)
+
+    return {"ours": _fastest(lambda: decode(s, [clip])), "librosa": _fastest(librosa_inversion)}
+
+
+def _fastest(work: Callable[[], object]) -> float:
+    times = []
+    for _ in range(5):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)

@@ -1,0 +1,80 @@
+"""Figures that the association experiments share."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from esncore.arrays import Array
+from esncore.association import HiddenStateAssociator
+from esncore.experiments.association_checks import Errors
+from esncore.figures import colors, parts
+from esncore.figures.plot import Figure
+
+SHARES_CAPTION = "The share g that was asked for, and each modality's measured share."
+ERRORS_CAPTION = "Mean squared error as a share of the error of always predicting the mean."
+RESIDUALS_CAPTION = "How far each pass moves the feedback. Under the dotted line it has settled."
+
+_ERROR_AXIS_END = 1.25
+
+
+def _bars(names: list[str], values: list[float], texts: list[str], name: str, color: str) -> Figure:
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "y": names,
+        "x": values,
+        "text": texts,
+        "textposition": "outside",
+        "cliponaxis": False,
+        "constraintext": "none",
+        "hoverinfo": "none",
+        "name": name,
+        "marker": {"color": color},
+    }
+
+
+def _bar_chart(bars: list[Figure], x: parts.Part) -> Figure:
+    y = {"autorange": "reversed", "showgrid": False, "ticksuffix": " "}
+    return parts.figure(bars, x, y, margin={"l": 72, "r": 48, "b": 24}, showlegend=True)
+
+
+def shares(associator: HiddenStateAssociator) -> Figure:
+    series = {"Measured": (associator.shares_, colors.OURS)}
+    if associator.balancing:
+        series = {"g": (associator.balance_, colors.TRUTH), **series}
+    bars = [
+        _bars([*by], [*by.values()], [f"{value:.1%}" for value in by.values()], name, color)
+        for name, (by, color) in series.items()
+    ]
+    return _bar_chart(bars, parts.axis("", (0, 1), tickformat=".0%"))
+
+
+def errors(by_modality: Mapping[str, Errors]) -> Figure:
+    """The bars are relative to predicting the mean; their labels are the NMSE itself."""
+    bars = []
+    for field, name, color in [
+        ("training", "Training", colors.RAW),
+        ("held_out", "Held out", colors.OURS),
+        ("mean", "Predicting the mean", colors.TRUTH),
+    ]:
+        pairs = [(getattr(each, field), each.mean or 1) for each in by_modality.values()]
+        lengths = [min(error / mean, _ERROR_AXIS_END) for error, mean in pairs]
+        bars.append(_bars([*by_modality], lengths, [f"{e:.3g}" for e, _ in pairs], name, color))
+    return _bar_chart(bars, parts.axis("", (0, _ERROR_AXIS_END), tickformat=".0%"))
+
+
+def residuals(by_direction: Mapping[str, Array], associator: HiddenStateAssociator) -> Figure:
+    traces = [
+        parts.line(
+            np.maximum(values, 1e-5), name, color, x=np.arange(1, len(values) + 1), compare=True
+        )
+        | {"mode": "lines+markers", "marker": {"size": 4}}
+        for (name, values), color in zip(by_direction.items(), colors.SERIES, strict=False)
+    ]
+    passes = (0.95, associator.max_iter)
+    return parts.figure(
+        traces,
+        parts.axis("Pass", passes, type="log", tickvals=[1, 2, 5, 10, 20, 50, 100, 200]),
+        parts.axis("Residual", (5e-6, 100), type="log", dtick=2),
+        shapes=[parts.rule(y=associator.tol)],
+    )

@@ -1,0 +1,244 @@
+"""The embedding experiment's figures (Emmerich et al. 2012, Fig. 2 and Table 1)."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from esncore.arrays import Array
+from esncore.association import Recall
+from esncore.data.sketch import strokes_to_image
+from esncore.experiments import embedding
+from esncore.experiments.embedding import HELD_OUT, WITH_LABEL, EmbeddingResult, modalities, network
+from esncore.experiments.parameters import Choice, Number, Sketch, Strokes
+from esncore.experiments.settings import BaseSettings
+from esncore.figures import association, colors, digit_map, parts
+from esncore.figures.digit_map import EDGE
+from esncore.figures.plot import Figure, Plot
+
+_CUES = ("image", "position", "label", "image-position", "image-label", "position-label")
+_N_PASSES_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class View(BaseSettings):
+    """What to look at."""
+
+    x: Annotated[float, Number("Across", "The marker's place on the map.", -EDGE, EDGE)] = 0.0
+    y: Annotated[float, Number("Up", "The marker's place on the map.", -EDGE, EDGE)] = 0.5
+    sketch: Annotated[Strokes, Sketch("Draw a digit", "Any size, anywhere in the box.")] = ()
+    ask_for: Annotated[
+        str,
+        Choice(
+            "Label given",
+            "Give the network this label together with the position.",
+            {"none": "None", **{digit: digit for digit in "0123456789"}},
+            needs=WITH_LABEL,
+        ),
+    ] = "none"
+    cue: Annotated[
+        str,
+        Choice(
+            "Given",
+            "What the network is told about the picked digit. It recalls the rest.",
+            {cue: cue.replace("-", " and ").capitalize() for cue in _CUES},
+            needs=WITH_LABEL,
+        ),
+    ] = "image"
+
+
+@dataclass(frozen=True)
+class _Trip:
+    """One digit's recalls, by what they are given: the cue and, after an image, its position."""
+
+    truth: dict[str, Array]
+    recalls: dict[str, Recall]
+
+    def path(self, name: str) -> Array:
+        """(passes, D) from the first recall that has it, or one row if it was given."""
+        paths = [each.path[name][:, 0] for each in self.recalls.values() if name in each.path]
+        return paths[0] if paths else self.truth[name]
+
+
+def _trip(result: EmbeddingResult, truth: dict[str, Array], cue: list[str]) -> _Trip:
+    associator = network(result.settings)
+    first = associator.recall({name: truth[name] for name in cue})
+    recalls = {f"From the {' and '.join(cue)}": first}
+    if "image" in cue:
+        place = truth["position"] if "position" in cue else first.estimates["position"]
+        recalls["Back from the position"] = associator.recall({"position": place})
+    return _Trip(truth, recalls)
+
+
+def _picked(result: EmbeddingResult, view: View) -> _Trip:
+    """The trip of the held-out digit nearest to the marker."""
+    data = modalities(result.settings, HELD_OUT)
+    index = np.linalg.norm(data["position"] - [view.x, view.y], axis=1).argmin()
+    cue = view.cue.split("-") if result.settings.label else ["image"]
+    return _trip(result, {name: rows[index, None] for name, rows in data.items()}, cue)
+
+
+def _drawn(result: EmbeddingResult, view: View) -> _Trip:
+    return _trip(result, {"image": strokes_to_image(view.sketch)[None]}, ["image"])
+
+
+def _verdict(recalls: list[Recall]) -> str:
+    """The label that was recalled, and what went wrong."""
+    first = recalls[0].estimates
+    words = [f"Label {first['label'].argmax()}"] if "label" in first else []
+    image = next(r.estimates["image"] for r in recalls if "image" in r.estimates)
+    if np.abs(image - 0.5).max() > 1.5:
+        words.append("Error amplification")
+    elif not all(recall.settled for recall in recalls):
+        words.append("Not settled")
+    return ". ".join(words)
+
+
+def _path_traces(trip: _Trip, name: str, color: str) -> list[parts.Part]:
+    x, y = np.clip(trip.path("position"), -0.98 * EDGE, 0.98 * EDGE).T
+    path = parts.line(y, None, color, x=x, width=2, mode="lines+markers", hoverinfo="none")
+    outline = {"line": {"color": colors.PAPER, "width": 2}}
+    return [path, parts.points(x[-1:], y[-1:], name, color, size=15, marker=outline)]
+
+
+def plain_map(result: EmbeddingResult, view: View) -> Figure:
+    return digit_map.on_map([*digit_map.background(0.9)])
+
+
+def morph(result: EmbeddingResult, view: View) -> Figure:
+    cue = {"position": np.array([[view.x, view.y]], np.float32)}
+    if result.settings.label and view.ask_for != "none":
+        cue["label"] = np.eye(10, dtype=np.float32)[[int(view.ask_for)]]
+    recall = network(result.settings).recall(cue, keep_path=False)
+    return digit_map.digit_row([recall.estimates["image"]], [], 1, _verdict([recall]))
+
+
+def _paths(picked: _Trip, more: list[parts.Part]) -> Figure:
+    x, y = picked.truth["position"].T
+    traces = [
+        *digit_map.background(0.45),
+        parts.points(x, y, "True place", colors.INK, size=12, marker={"symbol": "x"}),
+        *_path_traces(picked, "Recalled", colors.OURS),
+    ]
+    return digit_map.on_map([*traces, *more], margin={"t": 26})
+
+
+def path(result: EmbeddingResult, view: View) -> Figure:
+    return _paths(_picked(result, view), [])
+
+
+def landing(result: EmbeddingResult, view: View) -> Figure:
+    drawn = _path_traces(_drawn(result, view), "Yours", colors.PARTNER) if view.sketch else []
+    return _paths(_picked(result, view), drawn)
+
+
+def _round_trip(trip: _Trip, title: str) -> Figure:
+    images = [trip.truth["image"][0], trip.path("image")[-1]]
+    return digit_map.digit_row(images, [title, "Recalled"], 2, _verdict([*trip.recalls.values()]))
+
+
+def drawn_trip(result: EmbeddingResult, view: View) -> Figure:
+    if view.sketch:
+        return _round_trip(_drawn(result, view), "As MNIST")
+    return digit_map.digit_row([np.zeros(784)] * 2, ["As MNIST", "Recalled"], 2, "Draw a digit")
+
+
+def picked_trip(result: EmbeddingResult, view: View) -> Figure:
+    return _round_trip(_picked(result, view), "Held out")
+
+
+def forming(result: EmbeddingResult, view: View) -> Figure:
+    trip = _picked(result, view)
+    images = trip.path("image")
+    passes = np.unique(np.geomspace(1, len(images), _N_PASSES_SHOWN).round().astype(int))
+    return digit_map.digit_row(
+        [trip.truth["image"][0], *images[passes - 1]],
+        ["Held out", *(f"Pass {number}" for number in passes)],
+        _N_PASSES_SHOWN + 1,
+        _verdict([*trip.recalls.values()]),
+    )
+
+
+def residuals(result: EmbeddingResult, view: View) -> Figure:
+    curves = {name: each.residuals[:, 0] for name, each in _picked(result, view).recalls.items()}
+    return association.residuals(curves, network(result.settings))
+
+
+def embedded(result: EmbeddingResult, view: View) -> Figure:
+    arrays = result.arrays()
+    shown = digit_map.spread_out(arrays["position_estimate"])
+    return digit_map.digits_at(arrays["image"][shown], arrays["position_estimate"][shown])
+
+
+def generated(result: EmbeddingResult, view: View) -> Figure:
+    arrays = result.arrays()
+    shown = digit_map.spread_out(arrays["position"])
+    return digit_map.digits_at(arrays["image_estimate"][shown], arrays["position"][shown])
+
+
+def shares(result: EmbeddingResult, view: View) -> Figure:
+    return association.shares(network(result.settings))
+
+
+def errors(result: EmbeddingResult, view: View) -> Figure:
+    return association.errors({n: embedding.errors(result.settings, n) for n in embedding.CUE_FOR})
+
+
+_MARKER = ("x", "y")
+PLOTS = {
+    "map": Plot(
+        "Drag over the map",
+        "Each dot is a handwritten digit. t-SNE has put similar ones close together.",
+        plain_map,
+        height=500,
+        pointer=_MARKER,
+        width=1.3,
+    ),
+    "morph": Plot(
+        "The digit for that place",
+        "Recalled from the marker's two coordinates.",
+        morph,
+        height=270,
+        controls=("ask_for",),
+    ),
+    "shares": Plot("Share of the activation", association.SHARES_CAPTION, shares, height=170),
+    "landing": Plot(
+        "Where it lands",
+        "Click to pick the nearest held-out digit. Small dots are the passes of recall.",
+        landing,
+        height=500,
+        controls=("cue",),
+        pointer=_MARKER,
+        width=1.7,
+    ),
+    "drawn": Plot("Your digit", "To the map and back.", drawn_trip, height=220),
+    "picked": Plot("The picked digit", "Never seen in training.", picked_trip, height=220),
+    "path": Plot(
+        "The path over the map",
+        "Click to pick the nearest held-out digit. Each small dot is one pass of recall.",
+        path,
+        height=500,
+        controls=("cue",),
+        pointer=_MARKER,
+    ),
+    "forming": Plot(
+        "The image forming",
+        "Each pass feeds the last estimate back into the network.",
+        forming,
+        height=170,
+    ),
+    "residuals": Plot("Settling", association.RESIDUALS_CAPTION, residuals, height=270),
+    "embedded": Plot(
+        "Image to position",
+        "Held-out digits, each at the position that the network estimates for it.",
+        embedded,
+        height=500,
+    ),
+    "generated": Plot(
+        "Position to image",
+        "What the network draws when it is given only a held-out digit's position.",
+        generated,
+        height=500,
+    ),
+    "errors": Plot("Training and held-out error", association.ERRORS_CAPTION, errors, height=280),
+}

@@ -1,0 +1,40 @@
+from esncore.ui.page import ExperimentPage
+
+EQUATIONS = r"""
+**One hidden layer** is driven by every modality $x^{(m)}$: image, position and perhaps label.
+
+$$h = \tanh\Big(\sum_m W^{(m)} x^{(m)} + b\Big)$$
+
+**Balancing** refits the random weights so that each modality gives the share $g^{(m)}$ of the
+activations $A$. The shares sum to 1.
+
+$$W^{(m)\top} = g^{(m)} \big(X^{(m)\top} X^{(m)} + \beta^{(m)} I\big)^{-1} X^{(m)\top} A$$
+
+**Recall** clamps what is given, reads out the rest with weights fitted under the ridge
+$\alpha^{(m)}$, and feeds those estimates back until they settle.
+
+$$\hat x^{(m)} = W_{out}^{(m)} h + c^{(m)}$$
+
+**The error** (NMSE, Eq. 4) is the mean squared error of a pixel from 0 to 1, or of a map
+coordinate from −1 to 1. This is a reconstruction: our copy of the paper lacks section 2.
+"""
+
+ExperimentPage(
+    "embedding",
+    main=("g_image", "balancing", "label", "label_share", "alpha_image", "n_units"),
+    tabs={
+        "Drag": [["map", ["morph", "shares"]]],
+        "Draw": [["sketch", "landing", ["drawn", "picked"]]],
+        "Step by step": [["path", ["forming", "residuals"]]],
+        "Both directions": [["embedded", "generated"]],
+        "Errors": [["errors"], ["shares"]],
+    },
+    equations=EQUATIONS,
+    metrics=(
+        "embedding_nmse",
+        "embedding_nmse_mean",
+        "reconstruction_nmse",
+        "reconstruction_nmse_mean",
+        "label_accuracy",
+    ),
+).show()
