@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 from cachetools import LRUCache, cached
-from scipy import sparse
+from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigs
 
 from esncore.arrays import Array
@@ -65,33 +65,35 @@ def spectral_radius(weights: Matrix) -> float:
     if n_units <= _ALL_EIGENVALUES_UP_TO:
         return float(np.abs(np.linalg.eigvals(as_dense(weights))).max())
 
-    # The eigenvalue is off by only the product of its left and right vectors' errors.
-    rough = weights.astype(np.float32) if isinstance(weights, np.ndarray) else weights
-    values, rights = _outermost(rough)
-    right = rights[:, np.abs(values).argmax()]
-    lefts = _outermost(rough.T)[1]
-    left = max([*lefts.T, *lefts.T.conj()], key=lambda vector: abs(vector @ right))
-    image = weights @ right.real + 1j * (weights @ right.imag)
-    return float(abs(left @ image / (left @ right)))
+    if not isinstance(weights, np.ndarray):
+        return _outermost(weights, _POWER, 1e-12)[0]
+
+    # A dense product waits for memory, so search in float32, on the fourth power.
+    fourth = np.linalg.matrix_power(weights.astype(np.float32), 4)
+    rough, rights = _outermost(fourth, _POWER // 4, 1e-6)
+    _, lefts = _outermost(fourth.T, _POWER // 4, 1e-6)
+    # In a space that holds both its vectors, an eigenvalue is off by only their errors' product.
+    basis = linalg.orth(np.hstack([rights.real, rights.imag, lefts.real, lefts.imag]), 1e-10)
+    sizes = np.abs(np.linalg.eigvals(basis.T @ (weights @ basis)))
+    return float(sizes[np.abs(sizes - rough**0.25).argmin()])
 
 
-def _outermost(weights: Matrix) -> tuple[Array, Array]:
-    """A few of the largest eigenvalues of a power of `weights`, and their vectors.
+def _outermost(weights: Matrix, power: int, tolerance: float) -> tuple[float, Array]:
+    """The spectral radius, and the eigenvectors of the few largest eigenvalues.
 
     The eigenvalues crowd the rim of a disc, where ARPACK can settle on the wrong one.
-    The power pulls them apart.
+    A power of the matrix pulls them apart.
     """
     n_units = weights.shape[0]
     typical = float(np.sqrt((weights * weights).sum() / n_units))
 
-    def power(vector: Array) -> Array:
+    def apply(vector: Array) -> Array:
         vector = vector.astype(weights.dtype)
-        for _ in range(_POWER):
+        for _ in range(power):
             vector = weights @ vector / typical
         return vector
 
     start = stream(0, "eigenvector start").standard_normal(n_units)
-    operator = LinearOperator(weights.shape, power, dtype=np.float64)
-    tolerance = 1e-6 if weights.dtype == np.float32 else 1e-10
-    values, vectors = eigs(operator, k=3, ncv=30, v0=start, tol=tolerance)
-    return values, vectors
+    operator = LinearOperator(weights.shape, apply, dtype=np.float64)
+    values, vectors = eigs(operator, k=4, ncv=30, v0=start, tol=tolerance)
+    return typical * float(np.abs(values).max() ** (1 / power)), vectors
