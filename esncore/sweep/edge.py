@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import ndimage
 
 from esncore import experiments, progress
 from esncore.arrays import Array
@@ -31,9 +32,9 @@ def has_edge(sweep: Sweep) -> bool:
 def edge_of_stability(sweep: Sweep) -> dict[str, Array]:
     """A line of leak rates, and for each the lowest radius at which the reservoir is unstable.
 
-    There its Lyapunov exponent reaches 0, or different start states stop closing in. This is for the
-    sweep's first seed, under the experiment's own input. The radius is NaN where the edge lies
-    off the map.
+    There its Lyapunov exponent reaches 0, or different start states stop closing in. This is for
+    the sweep's first seed, under the experiment's own input. Near the edge one run is partly
+    luck, so each radius is the median of three neighbours. It is NaN if off the map.
     """
     if not has_edge(sweep):
         raise ValueError("The edge of stability needs spectral_radius and leak_rate as the axes.")
@@ -67,9 +68,9 @@ def _edge(
 
     def crossing(leak: float) -> float:
         marks = [radii[0], *(r for r in _MARKS if radii[0] < r < radii[1]), radii[1]]
-        first = next((k for k, radius in enumerate(marks) if not is_stable(radius, leak)), 0)
-        if first == 0:
-            return np.nan
+        first = next((k for k, radius in enumerate(marks) if not is_stable(radius, leak)), None)
+        if not first:
+            return np.inf if first is None else -np.inf
         low, high = marks[first - 1 : first + 1]
         for _ in range(_N_HALVINGS):
             middle = (low + high) / 2
@@ -80,4 +81,5 @@ def _edge(
     for done, leak in enumerate(line):
         progress.report("Finding the edge of stability", done / _N_LEAKS)
         found.append(crossing(float(leak)))
-    return {"spectral_radius": np.array(found), "leak_rate": line}
+    edge = ndimage.median_filter(found, 3, mode="nearest")
+    return {"spectral_radius": np.where(np.isfinite(edge), edge, np.nan), "leak_rate": line}
