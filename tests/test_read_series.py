@@ -227,6 +227,13 @@ def test_small_files_that_expand_are_refused_before_allocating():
         tracemalloc.stop()
 
 
+def test_a_sheet_that_declares_no_size_is_counted_before_it_is_parsed():
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", b"<row/>" * 2_100_000)
+    with pytest.raises(ValueError, match="2,000,000 rows"):
+        read_series(packed)
+
+
 def test_an_oversized_file_is_refused(tmp_path):
     with (tmp_path / "big.csv").open("wb") as file:
         file.truncate(source.MAX_BYTES + 1)

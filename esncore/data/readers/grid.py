@@ -58,7 +58,7 @@ def gather(rows: Iterable[tuple[int, list[str]]], separator: str | None) -> Grid
         lines.append(line)
         if len(batch) > _BATCH_CELLS or len(row) > MAX_COLUMNS or line % _BATCH_CELLS == 0:
             n_cells += len(batch)
-            check_table_size(len(widths) - PREAMBLE_ROWS, n_cells // len(widths))
+            check_table_size(len(widths) - 1, n_cells // len(widths))
             progress.report("Reading the table")
             batches.append(_packed(batch))
             batch = []

@@ -24,15 +24,15 @@ _SAMPLE_CHARACTERS = 200_000
 
 
 def text_grid(content: bytes, spelling: Spelling) -> Grid:
-    n_lines = content.count(b"\n") or content.count(b"\r")
-    check_table_size(n_lines - PREAMBLE_ROWS, 1)
+    n_rows = (content.count(b"\n") or content.count(b"\r")) - 1
+    check_table_size(n_rows, 1)
     content = (UnicodeDammit(content, user_encodings=_ENCODINGS).unicode_markup or "").encode()
     if b"\0" in content or _OTHER_FORMAT.match(content):
         raise UnreadableError(NOT_A_TABLE)
     sample = _sample(content)
     separator = _separator(sample, spelling)
     widths = [len(row) for row in _split_each(sample[-20:], separator)]
-    check_table_size(n_lines - PREAMBLE_ROWS, mode(widths) if widths else 1)
+    check_table_size(n_rows, mode(widths) if widths else 1)
     return gather(_rows(_lines(content), separator), separator)
 
 

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 import openpyxl
 
-from esncore.data.readers.grid import PREAMBLE_ROWS, Grid, gather
+from esncore.data.readers.grid import Grid, gather
 from esncore.data.readers.limits import MAX_WORKBOOK_BYTES, check_table_size
 from esncore.data.readers.source import UnreadableError
 
@@ -16,19 +16,29 @@ def sheets(file: BinaryIO) -> Iterator[tuple[str, Grid, int]]:
     """Each visible sheet's title and cells, and how many such sheets there are."""
     with _refusing_damage():
         with zipfile.ZipFile(file) as archive:
-            size = sum(part.file_size for part in archive.infolist())
-        if size > MAX_WORKBOOK_BYTES:
-            raise UnreadableError(
-                f"unpacks to more than {MAX_WORKBOOK_BYTES >> 20} MB; save the sheet as CSV"
-            )
+            _check_size(archive)
         book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
     with closing(book):
         visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         for sheet in visible:
             width = sheet.max_column or 0
-            check_table_size((sheet.max_row or 0) - PREAMBLE_ROWS, width)
+            check_table_size((sheet.max_row or 0) - 1, width)
             sheet.reset_dimensions()  # some programs declare too few rows
             yield sheet.title, gather(_rows(sheet, width), None), len(visible)
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """A sheet need not declare its size, and counting its rows is far quicker than parsing them."""
+    if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
+        raise UnreadableError(
+            f"unpacks to more than {MAX_WORKBOOK_BYTES >> 20} MB; save the sheet as CSV"
+        )
+    for name in archive.namelist():
+        n_rows = n_cells = 0
+        with archive.open(name) as part:
+            while name.endswith(".xml") and (block := part.read(2**20)):
+                n_rows, n_cells = n_rows + block.count(b"<row"), n_cells + block.count(b"<c")
+                check_table_size(n_rows - 1, n_cells // n_rows if n_rows else 0)
 
 
 @contextmanager
