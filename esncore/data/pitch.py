@@ -10,7 +10,7 @@ from esncore.data.spectra import FREQUENCIES, HANN, SAMPLE_RATE
 
 CANDIDATES = np.geomspace(60, 500, 256)
 COMB_BINS = 96  # up to 3 kHz; higher harmonics smear within a frame
-_VOICED_FROM = 0.3  # the correlation of a frame with its best comb
+_VOICED_FROM = 0.4  # the correlation of a frame with its best comb
 
 _BINS = FREQUENCIES[:COMB_BINS]
 
@@ -39,6 +39,8 @@ def _ripple(level: Array) -> Array:
 def level_to_pitch(level: Array) -> Array:
     """(frames, 257) spectra in dB -> (frames,) Hz: the comb that fits best, or 0 if none does."""
     fit = _ripple(level) @ _ripple(_combs()).T
+    padded = np.pad(fit, ((1, 1), (0, 0)), mode="edge")
+    fit = (padded[:-2] + 2 * fit + padded[2:]) / 4  # a voice holds its pitch; noise does not
     return np.where(fit.max(axis=1) > _VOICED_FROM, CANDIDATES[fit.argmax(axis=1)], 0)
 
 

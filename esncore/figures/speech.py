@@ -29,7 +29,7 @@ _FRAME_SECONDS = spectra.HOP / spectra.SAMPLE_RATE
 class View(BaseSettings):
     """What to look at."""
 
-    time: Annotated[float, Number("Time", "The frame to show, in seconds.", 0, MAX_SECONDS)] = 0.5
+    time: Annotated[float, Number("Time", "The frame to show, in seconds.", 0, MAX_SECONDS)] = 0.3
     lane: Annotated[float, Number("Height", "The marker's height; it picks nothing.", -2, 2)] = 0.0
 
 

@@ -1,0 +1,86 @@
+import librosa
+import numpy as np
+import pytest
+
+from esncore.data import spectra
+from esncore.data.corpus import read_speech
+from esncore.data.pitch import level_to_pitch, pitch_to_comb
+from esncore.paths import ASSETS
+
+FRAMING = {"n_fft": 512, "hop_length": 160, "win_length": 400}
+
+
+@pytest.fixture(scope="module")
+def samples():
+    return read_speech(ASSETS / "speech" / "june" / "conf-invalid.flac", "june")
+
+
+def lsd(power, other):
+    return spectra.log_spectral_distance(spectra.power_to_db(power), spectra.power_to_db(other))
+
+
+def test_spectra_and_mfccs_are_librosas(samples):
+    power = spectra.power_spectrum(samples)
+    assert lsd(power, np.abs(librosa.stft(samples, **FRAMING)).T ** 2) < 0.001
+    expected = librosa.feature.mfcc(y=samples, sr=16000, n_mfcc=13, n_mels=40, **FRAMING)
+    np.testing.assert_allclose(spectra.power_to_mfcc(power, 13), expected.T, atol=0.01)
+
+
+@pytest.mark.parametrize("n_mfcc", [13, 30])
+def test_the_classic_inversion_is_librosas(samples, n_mfcc):
+    mfcc = spectra.power_to_mfcc(spectra.power_spectrum(samples), n_mfcc)
+    bands = librosa.feature.inverse.mfcc_to_mel(mfcc.T, n_mels=40)
+    expected = librosa.feature.inverse.mel_to_stft(bands, sr=16000, n_fft=512).T ** 2
+    assert lsd(spectra.mfcc_to_power(mfcc), expected) < 0.01
+
+
+def test_griffin_lim_is_librosas(samples):
+    power = spectra.power_spectrum(samples)
+    expected = librosa.griffinlim(
+        np.sqrt(power).T, n_iter=4, init=None, length=len(samples), **FRAMING
+    )
+    ours = spectra.power_to_samples(power, len(samples), n_iter=4)
+    assert np.std(ours - expected) < 0.02 * np.std(expected)
+
+
+@pytest.mark.parametrize("length", [1601, 3200, 3359])
+def test_resynthesis_keeps_the_length_and_survives_silence(samples, length):
+    clip = samples[:length] * (np.arange(length) > 1000)
+    again = spectra.power_to_samples(spectra.power_spectrum(clip), length)
+    assert again.shape == (length,)
+    assert np.isfinite(again).all()
+
+
+def test_lsd_is_the_mean_over_frames_of_the_rms_over_bins():
+    gaps = np.array([[3.0, -3.0], [0.0, 0.0]])
+    assert spectra.log_spectral_distance(np.zeros((2, 2)), gaps) == 1.5
+
+
+def test_matching_restores_the_mfccs(samples):
+    power = spectra.power_spectrum(samples)
+    mfcc = spectra.power_to_mfcc(power, 13)
+    tilted = power * 10 ** np.linspace(-1, 1, 257)
+
+    def gap(estimate):
+        return np.abs(spectra.power_to_mfcc(estimate, 13) - mfcc)[:, 1:].mean()
+
+    assert gap(spectra.match_mfcc(tilted, mfcc)) < 0.1 * gap(tilted)
+
+
+def pitch_of(samples):
+    return level_to_pitch(spectra.power_to_db(spectra.power_spectrum(samples)))
+
+
+@pytest.mark.parametrize("f0", [95, 140, 220, 330])
+def test_a_planted_pitch_is_found(f0):
+    t, harmonics = np.arange(8000) / 16000, np.arange(1, 20)[:, None]
+    tone = 0.05 * (np.sin(2 * np.pi * f0 * harmonics * t + harmonics**2) / harmonics).sum(axis=0)
+    np.testing.assert_allclose(pitch_of(tone)[3:-3], f0, rtol=0.02)
+    comb = pitch_to_comb(np.array([f0, 0]))
+    assert comb[0, round(2 * f0 / 31.25)] > comb[0, round(2.5 * f0 / 31.25)]
+    assert not comb[1].any()
+
+
+def test_silence_and_most_noise_have_no_pitch():
+    assert not pitch_of(np.zeros(4000, np.float32)).any()
+    assert np.mean(pitch_of(0.05 * np.random.default_rng(0).normal(size=32000)) > 0) < 0.15
