@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -173,3 +175,14 @@ def test_bad_input_names_its_cause():
             call()
     with pytest.raises(NotFittedError):
         InvariantFeatures().transform(x)
+
+
+def test_memory_does_not_grow_with_the_steps_seen():
+    x, x_tilde = pair(n_steps=2000, width=20)
+    model, peaks = InvariantFeatures(), []
+    tracemalloc.start()
+    for _ in range(60):
+        model.partial_fit(x, x_tilde)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+    tracemalloc.stop()
+    assert peaks[-1] < 1.2 * peaks[2]

@@ -27,7 +27,7 @@ def reservoir(s: Settings) -> Reservoir:
 
 @stage
 def modules(s: Settings) -> ModularReservoir:
-    """Fitted on the undistorted training digits alone."""
+    """Fitted on the undistorted training digits alone. Being small, modules are dense."""
     n_modules = len(module_channels(strips.n_rows(s), s.window, s.stride))
     if n_modules * s.module_units > MAX_MODULAR_UNITS:
         raise SettingError(
@@ -36,7 +36,7 @@ def modules(s: Settings) -> ModularReservoir:
         )
     progress.report("Running the modules")
     return ModularReservoir(
-        recovery.build_reservoir(s, s.module_units, s.window),
+        recovery.build_reservoir(s, s.module_units, s.window, fan_in=None),
         window=s.window,
         stride=s.stride,
         invariance=s.invariance,

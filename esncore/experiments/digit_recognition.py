@@ -64,18 +64,18 @@ def accuracies(s: Settings) -> dict[str, Array]:
         fits["same_digit"].partial_fit(warm, run(second.input)[strips.WASHOUT :])
         fits["other_writer"].partial_fit(warm, run(other.input)[strips.WASHOUT :])
         fits["slow"].partial_fit(warm[:-1], warm[1:])
-    bases = {pairing: fit.components_ for pairing, fit in fits.items()}
-    bases["pca"] = linalg.principal_directions(fits["same_digit"].moments_)
+    counts = [count for count in COUNTS if count <= s.n_units]
+    principal = linalg.principal_directions(fits["same_digit"].moments_)[: counts[-1]].copy()
+    bases = {pairing: fits.pop(pairing).components_[: counts[-1]].copy() for pairing in list(fits)}
+    bases["pca"] = principal
 
     labels = load_usps()[1]
-    train, train_labels = np.concatenate(samples), labels[np.concatenate(groups)]
+    train_labels, test_labels = labels[np.concatenate(groups)], labels[strips.held_out_digits(s)]
     test = _at_columns(run(strips.held_out_strip(s).input))
-    test_labels = labels[strips.held_out_digits(s)]
-    counts = [count for count in COUNTS if count <= s.n_units]
 
     def curve(directions: Array) -> Array:
         progress.report("Recognising digits")
-        known, new = (x @ directions[: counts[-1]].T for x in (train, test))
+        known, new = np.concatenate([x @ directions.T for x in samples]), test @ directions.T
         shares = []
         for count in counts:
             a, b = (y[:, :, :count].reshape(len(y), -1) for y in (known, new))

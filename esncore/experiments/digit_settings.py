@@ -31,7 +31,7 @@ _ARCHITECTURE = Choice(
 _UNITS = replace(get_args(shared.Units)[1], needs={"architecture": ("single",)})
 _STRENGTH = replace(
     get_args(recovery.Strength)[1],
-    help="How large the distortion is. For a shift, 1 is the paper's ±2 pixels and 2 is ±4.",
+    help="For a shift, 1 is the paper's ±2 pixels.",
 )
 _DELAY = _count("Delay", "How many columns the readout may wait before it answers.", 0, 12, "Data")
 _N_TRAIN = _count(

@@ -71,7 +71,7 @@ def run(s: Settings) -> DigitsResult:
 def best(s: Settings) -> dict[str, Any]:
     """Chosen with `held_out="validation"`."""
     if s.is_modular:
-        return {"n_train": 3000, "input_scale": 0.5, "bias_scale": 0.5, "n_features": 50}
+        return {"n_train": 3000, "input_scale": 0.2, "n_features": 50}
     larger = {"n_train": 4000, "n_units": 1000, "n_features": 1000}
     if s.distortion != "shift":
         return larger | {"spectral_radius": 0.8, "leak_rate": 0.8, "bias_scale": 0.5}
@@ -88,7 +88,7 @@ class _Digits(Experiment[Settings]):
 
 EXPERIMENT = _Digits(
     "digits",
-    "Straighten a strip of handwritten digits that jump up and down, one column at a time.",
+    "Straighten a strip of handwritten digits that jump up and down.",
     Settings,
     run,
     recovery.METRICS

@@ -88,13 +88,16 @@ class ReservoirSettings(Protocol):
     def seed(self) -> int: ...
 
 
-def build_reservoir(settings: ReservoirSettings, n_units: int, n_channels: int) -> Reservoir:
+def build_reservoir(
+    settings: ReservoirSettings, n_units: int, n_channels: int, fan_in: int | None = 10
+) -> Reservoir:
     return Reservoir(
         n_units,
         spectral_radius=settings.spectral_radius,
         leak_rate=settings.leak_rate,
         input_scale=settings.input_scale,
         bias_scale=settings.bias_scale,
+        fan_in=fan_in,
         random_state=settings.seed,
     ).fit(np.zeros((1, n_channels)))
 

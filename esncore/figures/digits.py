@@ -60,7 +60,7 @@ def errors(result: DigitsResult, view: View) -> Figure:
 
 
 def scores(result: DigitsResult, view: View) -> Figure:
-    return invariance.score_curve(result.comparison, result.settings.n_features, 1e-3)
+    return invariance.score_curve(result.comparison, result.settings.n_features)
 
 
 def sliding_digit(result: DigitsResult, view: View) -> Figure:

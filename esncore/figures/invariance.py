@@ -15,12 +15,11 @@ BASES = {
     "raw": ("Raw units", colors.RAW),
 }
 ERRORS_CAPTION = (
-    "Held-out error when the readout gets only the first few invariant features, principal "
-    "components (PCA) or units. 0 is perfect; 1 is no better than the mean."
+    "Held-out error from the first few invariant features, principal components (PCA) or units. "
+    "Guessing the mean scores 1."
 )
 SCORES_CAPTION = (
-    "How much each feature differs between the two runs of a training pair: near 0 it ignores "
-    "the distortion, at 2 the runs are unrelated. The blue ones go to the readout."
+    "How much each feature differs between a training pair's runs: 0 is invariant, 2 unrelated."
 )
 FEATURES_CAPTION = (
     "The same held-out signal under two different distortions. Invariant features (top) agree "
@@ -42,7 +41,7 @@ def segments(
     starts: Array, ends: Array, color: str = colors.TRUTH, width: float = 0.7
 ) -> parts.Part:
     """Straight lines between two (n, 2) sets of points, as one trace."""
-    x, y = np.stack([starts, ends, np.full(np.shape(starts), np.nan)], axis=1).reshape(-1, 2).T
+    x, y = np.stack([starts, ends, np.full(np.shape(starts), None)], axis=1).reshape(-1, 2).T
     return parts.line(np.zeros(0), None, color, width=width, hoverinfo="skip") | {"x": x, "y": y}
 
 
@@ -51,7 +50,6 @@ def error_curves(
     n_features: int,
     span: tuple[float, float] = (0, 1.1),
     *,
-    log: bool = False,
     x_title: str = "Features",
 ) -> Figure:
     """Figs. 3 and 6, with a dot at the chosen feature count."""
@@ -63,13 +61,12 @@ def error_curves(
     used = min(n_features, len(counts))
     errors = [float(found.errors[basis][used - 1]) for basis in BASES][::-1]
     dots = parts.points([used] * 3, errors, None, [c for _, c in BASES.values()][::-1], size=9)
-    scale = {"type": "log", "dtick": 1} if log else {}
-    y = parts.axis("Error (NRMSE)", span, **scale)
+    y = parts.axis("Error (NRMSE)", span)
     return parts.figure([*traces, dots], count_axis(x_title, len(counts)), y)
 
 
-def score_curve(found: Comparison, n_features: int, lowest: float = 1e-5) -> Figure:
-    scores = np.maximum(found.features.scores_, lowest)
+def score_curve(found: Comparison, n_features: int, lowest: float = 1e-4) -> Figure:
+    scores = np.maximum(found.features.scores_, 1e-12)
     numbers = np.arange(1, len(scores) + 1)
     style = {"mode": "lines+markers", "marker": {"size": 5}} if len(scores) <= 100 else {}
     traces = [
@@ -94,8 +91,8 @@ def feature_rows(first: Array, second: Array, indices: Array, n_most: int) -> Fi
         return drawn | {"x": x, "y": lifted.T.ravel()}
 
     traces = [
+        trace(first, "First run", colors.OURS, 1.6),
         trace(second, "Second run", colors.PARTNER, 1.2),
-        trace(first, "First run", colors.OURS, 1.5),
     ]
     names = [str(index + 1) for index in indices]
     y = parts.axis(
@@ -108,7 +105,7 @@ def correlation_mosaic(maps: Array, indices: Sequence[int] | Array, n_columns: i
     """Fig. 5: (n, D, window) maps, each scaled to its own peak and titled with its number."""
     peaks = np.abs(maps).max(axis=(1, 2), keepdims=True)
     _, height, width = maps.shape
-    head = max(1, height // 4)
+    head = max(2, height // 4)
     tiles = np.pad(maps / np.maximum(peaks, 1e-300), ((0, 0), (head, 0), (0, 2)))
     picture = parts.mosaic(tiles, n_columns, gap=0)
     titles = [

@@ -76,18 +76,15 @@ def reconstruction(result: SineResult, view: View) -> Figure:
 
 
 def features(result: SineResult, view: View) -> Figure:
-    fitted = result.comparison.features
-    indices = recovery.extremes(fitted.rank_, _N_MOST, _N_LEAST)
-    first, second = (
-        recovery.pick_features(fitted, x, indices) for x in sine.shown_states(result.settings)
-    )
+    s, rank = result.settings, result.comparison.features.rank_
+    indices = recovery.extremes(rank, _N_MOST, _N_LEAST)
+    signs = sine.steady_signs(s, np.where(indices < _N_MOST, indices, indices - rank))
+    first, second = sine.shown_features(s, indices) * signs
     return invariance.feature_rows(first, second, indices, _N_MOST)
 
 
 def errors(result: SineResult, view: View) -> Figure:
-    return invariance.error_curves(
-        result.comparison, result.settings.n_features, (0.002, 2), log=True
-    )
+    return invariance.error_curves(result.comparison, result.settings.n_features)
 
 
 def scores(result: SineResult, view: View) -> Figure:
@@ -111,7 +108,7 @@ def online_features(result: SineResult, view: View) -> Figure:
 
 def online_curve(result: SineResult, view: View) -> Figure:
     found, now = _learning(result, view)
-    differences = np.maximum(found.differences, 1e-4)
+    differences = np.maximum(found.differences, 1e-12)
     traces = [
         parts.line(differences, None, colors.OURS, x=found.steps, compare=True),
         parts.points(
@@ -122,7 +119,7 @@ def online_curve(result: SineResult, view: View) -> Figure:
     return parts.figure(
         traces,
         parts.axis("Steps seen", (0, 2.02 * sine_online.HALF)),
-        parts.axis("Pair's difference", (1e-4, 5), type="log", dtick=1),
+        parts.axis("Pair's difference", (1e-3, 3), type="log", dtick=1),
         shapes=[parts.rule(x=sine_online.HALF)],
         annotations=[
             parts.label(text, x, 1, xanchor="center", yanchor="bottom") for text, x in sides
@@ -169,7 +166,7 @@ PLOTS = {
     ),
     "reconstruction": Plot(
         "What comes out",
-        "The clean sine, read out of the most invariant features, on a signal not seen before.",
+        "The sine, read out of the invariant features of a new signal.",
         reconstruction,
     ),
     "features": Plot(

@@ -10,16 +10,16 @@ from esncore.figures import colors, invariance, parts
 from esncore.figures.plot import Figure
 
 STEPS = {
-    "states": "1 States",
-    "whitening": "2 Whiten",
-    "difference": "3 Subtract",
-    "directions": "4 Project",
+    "states": "States",
+    "whitening": "Whiten",
+    "difference": "Diff",
+    "directions": "Project",
 }
 _TEXT = {
-    "states": ("x(t) and x̃(t)", "Units move together, and the two runs lie far apart."),
-    "whitening": ("z = Z (x − mean)", "Now every direction has the same spread."),
-    "difference": ("d = z − z̃", "The distortion hardly moves the state along one direction."),
-    "directions": ("y = P z", "That direction is feature 1: both runs agree on it."),
+    "states": ("1.  x(t) and x̃(t)", "Units move together, and the two runs lie far apart."),
+    "whitening": ("2.  z = Z (x − mean)", "Now every direction has the same spread."),
+    "difference": ("3.  d = z − z̃", "The distortion hardly moves the state along one direction."),
+    "directions": ("4.  y = P z", "That direction is feature 1: both runs agree on it."),
 }
 _N_POINTS = 80
 # Whitening is unique only up to a rotation, so the slice through it may lie at any angle.
@@ -31,8 +31,9 @@ def _clouds(s: Settings) -> tuple[Array, Array]:
     """(2 runs, points, 2) for two units, and for the first and the last feature."""
     pair, fitted = sine.training_pair(s, 0), sine.comparison(s).features
     runs = [x[:: len(x) // _N_POINTS] for x in sine.states(s, pair.first, pair.second)]
-    ends = [recovery.pick_features(fitted, x, np.array([0, -1])) for x in runs]
-    return np.stack([x[:, :2] for x in runs]), np.stack(ends)
+    ends = np.array([0, -1])
+    features = np.stack([recovery.pick_features(fitted, x, ends) for x in runs])
+    return np.stack([x[:, :2] for x in runs]), features * sine.steady_signs(s, ends)
 
 
 def draw(result: SineResult, step: str) -> Figure:

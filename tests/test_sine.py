@@ -1,0 +1,116 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from esncore.experiments import sine, sine_online, sine_warp
+from esncore.experiments.sine import EXPERIMENT, Settings
+from esncore.figures import sine as figures
+from esncore.figures.theme import finished
+from esncore.metrics import nrmse
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def medians(preset="paper", **changes):
+    runs = [sine.run(EXPERIMENT.settings(preset, seed=seed, **changes)) for seed in range(5)]
+    assert not any(run.diagnoses for run in runs)
+    return {name: np.median([run.metrics[name] for run in runs]) for name in runs[0].metrics}
+
+
+def test_four_invariant_features_do_as_well_as_the_whole_reservoir():
+    found = medians()
+    assert found["nrmse"] <= 1.05 * found["nrmse_all"]
+    assert found["nrmse"] <= 0.4 * found["nrmse_pca"]
+
+
+@pytest.mark.parametrize(
+    ("distortion", "target"), [("shift", 0.02), ("scale", 0.04), ("both", 0.06)]
+)
+def test_the_best_preset_meets_its_target(distortion, target):
+    assert EXPERIMENT.settings("best", distortion=distortion).n_features == 4
+    assert (
+        medians("best", distortion=distortion)["nrmse"]
+        <= target
+        < medians(distortion=distortion)["nrmse"]
+    )
+
+
+@pytest.mark.parametrize("changes", [{}, {"distortion": "warp"}, {"pair_lag": 2, "n_pairs": 2}])
+def test_arrays_and_models_give_the_number_reported(changes):
+    result = sine.run(Settings(**changes))
+    arrays, models = result.arrays(), result.models()
+    assert nrmse(arrays["target"], arrays["prediction"]) == pytest.approx(result.metrics["nrmse"])
+    assert result.curves()["errors"]["invariant"][3] == result.metrics["nrmse"]
+    assert result.features()["features"].shape == (2900, 4)
+    u = sine.held_out_pair(result.settings).first
+    x = u.align(models["reservoir"].transform(u.values))[sine.WASHOUT :]
+    np.testing.assert_allclose(models["readout"].predict(x), arrays["prediction"], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "changes", [{"test_distortion": "scale"}, {"test_frequency": 3}, {"test_strength": 2}]
+)
+def test_invariance_ends_outside_the_training_conditions_which_stay_the_same(changes):
+    usual, changed = sine.run(Settings()), sine.run(Settings(**changes))
+    assert changed.metrics["nrmse"] > 1.5 * usual.metrics["nrmse"]
+    np.testing.assert_array_equal(*(r.comparison.features.components_ for r in (usual, changed)))
+
+
+@pytest.mark.parametrize(
+    ("code", "changes"),
+    [
+        ("saturated", {"input_scale": 10}),
+        ("not_forgetting", {"spectral_radius": 2, "input_scale": 0.01}),
+        ("rank_deficient", {"noise": 0, "input_scale": 0.01, "n_features": 50}),
+        ("worse_than_mean", {"test_distortion": "scale", "n_features": 50}),
+    ],
+)
+def test_each_diagnosis_can_be_provoked(code, changes):
+    assert code in [diagnosis.code for diagnosis in sine.run(Settings(**changes)).diagnoses]
+
+
+def test_aligned_pairs_learn_to_ignore_a_warp_and_unaligned_ones_do_not():
+    runs = [sine_warp.errors(Settings(seed=seed)) for seed in range(5)]
+    error = {name: np.median([run[name][3] for run in runs]) for name in runs[0]}
+    assert max(error["known"], error["dtw"]) < 0.5 * error["pca"] < 0.5 * error["unaligned"]
+
+
+def test_online_features_sharpen_and_forgetting_follows_a_change():
+    steady = sine_online.learning(Settings(), None).differences
+    assert steady[-1] < 0.2 * steady[0]
+    changed = Settings(test_distortion="scale")
+    keeping, forgetting = (sine_online.learning(changed, h).differences for h in (None, 300))
+    assert forgetting[-1] < 0.5 * keeping[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high"), [("leak_rate", 0.5, 0.9), ("spectral_radius", 0.7, 1.0)]
+)
+def test_the_leading_features_keep_their_sign_during_a_drag(name, low, high):
+    leading, path = np.arange(2), [Settings(**{name: v}) for v in np.linspace(low, high, 20)]
+    y = np.array([sine.shown_features(s, leading)[0] * sine.steady_signs(s, leading) for s in path])
+    assert np.all((y[1:] * y[:-1]).mean(axis=1) > 0.5)
+
+
+def ends(name):
+    parameter = Settings.parameters()[name]
+    options = getattr(parameter, "options", None)
+    return st.sampled_from(list(options or (parameter.low, parameter.high)))
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(
+    st.fixed_dictionaries(
+        {"n_units": st.sampled_from([2, 30])},
+        optional={n: ends(n) for n in Settings.parameters() if n not in ("n_units", "n_pairs")},
+    ),
+    st.sampled_from(list(figures.sine_method.STEPS)),
+)
+def test_the_ends_of_every_range_give_finite_numbers_and_figures(changes, step):
+    result = sine.run(Settings(**changes))
+    assert np.isfinite(list(result.metrics.values())).all()
+    for plot in figures.PLOTS.values():
+        assert json.dumps(finished(plot.draw(result, figures.View(step=step))), allow_nan=False)
