@@ -37,7 +37,10 @@ def _ripple(level: Array) -> Array:
 
 
 def level_to_pitch(level: Array) -> Array:
-    """(frames, 257) spectra in dB -> (frames,) Hz: the comb that fits best, or 0 if none does."""
+    """(frames, 257) spectra in dB -> (frames,) Hz: the comb that fits best, or 0 if none does.
+
+    Under about 100 Hz the harmonics merge in a 25 ms window, and some frames come out wrong.
+    """
     fit = _ripple(level) @ _ripple(_combs()).T
     padded = np.pad(fit, ((1, 1), (0, 0)), mode="edge")
     fit = (padded[:-2] + 2 * fit + padded[2:]) / 4  # a voice holds its pitch; noise does not

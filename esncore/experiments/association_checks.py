@@ -87,7 +87,7 @@ def recall_fault(errors: Errors, recall: Recall, what: str, alpha: str) -> Diagn
         diverging(first, last, what, alpha, remedy)
         or not_settled(recall, what, alpha, remedy)
         or overfitting(training, last, alpha, remedy)
-        or worse_than_mean(last, f"recalled {what}", "balancing", "even out the shares g")
+        or worse_than_mean(last, f"recalled {what}", "balancing", "balance the modalities evenly")
     )
 
 

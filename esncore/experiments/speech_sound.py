@@ -55,13 +55,22 @@ def sounds(s: Settings) -> dict[str, Array]:
 
 
 def intelligibility(original: Array, resynthesis: Array) -> float | None:
-    """STOI, from 0 to 1, or None where there is under half a second of sound to judge."""
-    from pystoi import stoi  # takes a third of a second to load
+    """STOI, from 0 to 1, or None where there is under half a second of sound to judge.
 
-    energy = spectra.power_spectrum(original).sum(axis=1)
-    if np.count_nonzero(energy > 1e-4 * energy.max()) < 50:
-        return None
-    return float(stoi(original, resynthesis, spectra.SAMPLE_RATE))
+    A long recording gets the mean over its minutes, since pystoi takes 2 MB for each second.
+    """
+    from pystoi import stoi  # slow to load
+
+    n_parts = -(-len(original) // (60 * spectra.SAMPLE_RATE))
+    parts = zip(*(np.array_split(x, n_parts) for x in (original, resynthesis)), strict=True)
+    scores = [stoi(x, y, spectra.SAMPLE_RATE) for x, y in parts if _n_loud_frames(x) >= 50]
+    return float(np.mean(scores)) if scores else None
+
+
+def _n_loud_frames(samples: Array) -> int:
+    """STOI drops the frames that are 40 dB under the loudest."""
+    energy = spectra.power_spectrum(samples).sum(axis=1)
+    return int(np.count_nonzero(energy > 1e-4 * energy.max()))
 
 
 @stage
