@@ -16,7 +16,7 @@ def show(title: str, measure: Callable[[int], dict[str, Any]], columns: list[Any
 
 
 def recognition(seed: int) -> dict[str, Any]:
-    rows = {}
+    rows: dict[str, Any] = {}
     for reservoir, changes in (("tuned", digit_recognition.TUNED), ("paper", {})):
         found = digit_recognition.accuracies(digits.Settings(seed=seed, **changes))
         kept = np.isin(found["n_features"], [5, 20])

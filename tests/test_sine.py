@@ -72,6 +72,11 @@ def test_each_diagnosis_can_be_provoked(code, changes):
     assert code in [diagnosis.code for diagnosis in sine.run(Settings(**changes)).diagnoses]
 
 
+def test_failure_on_an_untrained_distortion_is_not_called_overfitting():
+    (diagnosis,) = sine.run(Settings(test_distortion="scale")).diagnoses
+    assert (diagnosis.code, diagnosis.control) == ("worse_than_mean", "test_distortion")
+
+
 def test_aligned_pairs_learn_to_ignore_a_warp_and_unaligned_ones_do_not():
     runs = [sine_warp.errors(Settings(seed=seed)) for seed in range(5)]
     error = {name: np.median([run[name][3] for run in runs]) for name in runs[0]}

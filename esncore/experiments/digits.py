@@ -64,8 +64,8 @@ def run(s: Settings) -> DigitsResult:
     if s.is_gated:
         metrics |= {"nrmse": gate.held_out(s).error, "nrmse_plain": metrics["nrmse"]}
     remedy = "use fewer features or more training digits"
-    checks = (*networks.reservoir_diagnoses(s), *found.diagnoses(s.n_features, remedy))
-    return DigitsResult(s, metrics, checks)
+    checks = found.diagnoses(s.n_features, remedy, recovery.untrained_condition(s))
+    return DigitsResult(s, metrics, (*networks.reservoir_diagnoses(s), *checks))
 
 
 def best(s: Settings) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from esncore.dynamics import remaining_distance
 from esncore.experiments import diagnoses
 from esncore.experiments.experiment import Diagnosis, Metric
 from esncore.experiments.parameters import Choice, Number
+from esncore.experiments.settings import BaseSettings
 from esncore.experiments.stages import clear_cache
 from esncore.invariance import InvariantFeatures
 from esncore.linalg import Moments
@@ -142,16 +143,30 @@ class Comparison:
             "readout": self.readouts["invariant"].first(n_features * self.group),
         }
 
-    def diagnoses(self, n_features: int, remedy: str = "use fewer features") -> list[Diagnosis]:
+    def diagnoses(
+        self, n_features: int, remedy: str = "use fewer features", untrained: str | None = None
+    ) -> list[Diagnosis]:
+        """`untrained` names a setting that takes the test outside the training conditions."""
         test, train = self.metrics(n_features)["nrmse"], float(self.train_errors[:n_features][-1])
+        overfitting = diagnoses.overfitting(train**2, test**2, "n_features", remedy)
+        control, advice = "n_features", "change the feature count or the distortion"
+        if untrained:  # a gap to the training error is then expected
+            overfitting, control = None, untrained
+            advice = f"bring the {untrained.replace('_', ' ')} back to what it was trained on"
         checks = diagnoses.found(
             diagnoses.rank_deficient(self.features.rank_, n_features),
-            diagnoses.overfitting(train**2, test**2, "n_features", remedy),
-            diagnoses.worse_than_mean(
-                test, "reconstruction", "n_features", "change the feature count or the distortion"
-            ),
+            overfitting,
+            diagnoses.worse_than_mean(test, "reconstruction", control, advice),
         )
         return list(checks)
+
+
+def untrained_condition(settings: BaseSettings) -> str | None:
+    """The first setting, if any, that makes the held-out data differ in kind from the training."""
+    values = vars(settings)
+    if values["test_distortion"] not in ("same", values["distortion"]):
+        return "test_distortion"
+    return next((n for n in ("test_frequency", "test_strength") if values.get(n, 1) != 1), None)
 
 
 def compare(

@@ -209,8 +209,8 @@ class SineResult(Result[Settings]):
 
 def run(s: Settings) -> SineResult:
     found = comparison(s)
-    checks = (*reservoir_diagnoses(s), *found.diagnoses(s.n_features))
-    return SineResult(s, found.metrics(s.n_features), checks)
+    checks = found.diagnoses(s.n_features, untrained=recovery.untrained_condition(s))
+    return SineResult(s, found.metrics(s.n_features), (*reservoir_diagnoses(s), *checks))
 
 
 def best(s: Settings) -> dict[str, Any]:
