@@ -14,6 +14,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         import_module(f"{__name__}.{command}").main(arguments)
     except ValueError as error:
         sys.exit(f"esncore: {' '.join(str(error).split())}")
+    except BrokenPipeError:  # as with `| head`
+        sys.stdout = None
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
         sys.exit(f"esncore: {error.strerror or error}{place}.")

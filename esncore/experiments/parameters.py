@@ -55,7 +55,7 @@ class Parameter:
 class Number(Parameter):
     """A number from `low` to `high`. A `log` slider whose `low` is 0 gets a stop there.
 
-    `up_to` names a setting at whose value the slider ends.
+    `up_to` names a setting at whose value the slider ends. With `auto`, 0 leaves it to the run.
     """
 
     low: float = 0.0
@@ -64,11 +64,12 @@ class Number(Parameter):
     log: bool = False
     integer: bool = False
     up_to: str = ""
+    auto: bool = False
 
     @property
     def accepts(self) -> str:
         kind = "a whole number" if self.integer else "a number"
-        return f"{kind} from {self.low:.12g} to {self.high:.12g}"
+        return f"{kind} from {self.low:.12g} to {self.high:.12g}{' (0: auto)' * self.auto}"
 
     def convert(self, value: Any) -> float:
         number = float(value)

@@ -86,10 +86,11 @@ class Settings(BaseSettings):
         float,
         Number(
             "Leak rate",
-            "How much of its state a unit replaces at each step. At 0 it follows the signal.",
+            "How much of its state a unit replaces at each step. On auto it follows the signal.",
             0,
             1,
             symbol="λ",
+            auto=True,
             group="Network",
         ),
     ] = 0.0
@@ -99,10 +100,11 @@ class Settings(BaseSettings):
         int,
         Number(
             "Units",
-            "The size of the network. At 0 it follows the number of channels.",
+            "The size of the network. On auto it follows the number of channels.",
             0,
             2000,
             symbol="N",
+            auto=True,
             log=True,
             integer=True,
             group="Network",
@@ -112,11 +114,12 @@ class Settings(BaseSettings):
         int,
         Number(
             "Features",
-            "How many of the most invariant features the readout may use. At 0 it is chosen "
+            "How many of the most invariant features the readout may use. On auto it is chosen "
             "on the training stretch.",
             0,
             2000,
             symbol="K",
+            auto=True,
             log=True,
             integer=True,
             group="Readout",

@@ -38,6 +38,7 @@ def control(
             spec = {"kind": "stepper", "low": low, "high": parameter.high, "integer": integer}
             if name != "seed":
                 spec |= {"kind": "slider", "stops": stops(low, end, log, integer)}
+                spec["auto"] = parameter.auto
         case Choice(options=options):
             spec = {"kind": "choice", "options": list(options.items())}
         case Switch():

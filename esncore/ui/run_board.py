@@ -135,18 +135,19 @@ class RunBoard(Board):
         self, groups: Mapping[str, Sequence[str]], values: Values, published: Mapping[str, Any]
     ) -> list[dict[str, Any]]:
         """The controls that matter now and that the link does not hide. Group "" is in view."""
-        parameters, _ = self.declare(values)
+        (parameters, _), limits = self.declare(values), published.get("limits", {})
         hidden, given = ",".join(values["hide"]).split(","), values | self.files(values)
 
         def is_shown(name: str, parameter: Parameter) -> bool:
             matters = all(given.get(other) in wanted for other, wanted in parameter.needs.items())
+            if isinstance(parameter, Number) and limits.get(name) == parameter.low:
+                return False  # nothing to choose from
             return matters and name not in hidden and not isinstance(parameter, File | Sketch)
 
         def spec(name: str, parameter: Parameter) -> dict[str, Any]:
             high = values.get(parameter.up_to) if isinstance(parameter, Number) else None
-            high = published.get("limits", {}).get(name, high)
             options = published.get("choices", {}).get(name, ())
-            return control(name, parameter, high=high, names=options)
+            return control(name, parameter, high=limits.get(name, high), names=options)
 
         shown = {
             title: [

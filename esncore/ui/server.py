@@ -1,6 +1,7 @@
 """What the server adds to Streamlit's own: the scripts of the live board, and a warm start."""
 
 import gc
+import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
@@ -40,5 +42,9 @@ def _warm_up() -> None:
 
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
+    # Starlette would spill an upload over 1 MB into a temporary file.
+    MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 1) * 2**20
     threading.Thread(target=_warm_up, daemon=True).start()
     yield
+    if sweep := sys.modules.get("esncore.sweep"):
+        sweep.stop_workers()

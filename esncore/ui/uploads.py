@@ -20,7 +20,8 @@ def show(parameters: Mapping[str, Parameter], memory: Memory) -> None:
             _inputs(name, parameter, parameters, memory)
     for name, file in memory.files.items():
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.text(f"{wanted[name].label}: {file.name}", width="stretch")
+            shown = file.name if len(file.name) <= 26 else f"{file.name[:15]}…{file.name[-10:]}"
+            st.text(shown, width="stretch", help=wanted[name].label)
             st.button(
                 "Remove",
                 key=f"remove-{name}",

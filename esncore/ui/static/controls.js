@@ -11,19 +11,21 @@ function numberField(spec, set) {
     min: spec.low,
     max: spec.high,
     step: spec.integer ? 1 : "any",
+    placeholder: spec.auto ? "auto" : null,
     ...described(spec),
     "aria-label": `${spec.label}, typed`,
     onchange: () => {
-      const typed = field.valueAsNumber;
+      const typed = spec.auto && field.value === "" ? 0 : field.valueAsNumber;
       const value = spec.integer ? Math.round(typed) : typed;
       if (Number.isFinite(value)) shown = clamp(value, spec.low, spec.high);
-      field.value = shown;
+      field.value = text(shown);
       set(shown);
     },
   });
   let shown;
+  const text = (value) => (spec.auto && value === 0 ? "" : value);
   const show = (value) => {
-    if (value !== shown) field.value = shown = value; // never over what is being typed
+    if (value !== shown) field.value = text((shown = value)); // never over what is being typed
   };
   return { field, show };
 }
