@@ -33,9 +33,9 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
     this is slow feature analysis.
 
     Departures from the paper: covariances are divided by the number of steps, as Eq. 5 needs.
-    The mean is also removed at readout. Z is a Cholesky whitening in place of the SVD's; the two
-    differ by a rotation that P undoes. Directions lost in rounding are cut. Each feature's sign
-    makes it correlate positively with the sum of the standardised columns.
+    The mean is also removed at readout. Z whitens the standardised columns, by Cholesky at full
+    rank; it differs from the SVD's by a rotation that P undoes. Directions lost in rounding are
+    cut. Each feature's sign makes it correlate positively with the sum of those columns.
 
     Parameters
     ----------

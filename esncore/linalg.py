@@ -1,6 +1,7 @@
 """Covariances that accumulate in chunks, and the bases that make data uncorrelated."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ from scipy.linalg import lapack
 from esncore.arrays import Array
 
 BLOCK = 2048
-# A column with less than this share of its variance unexplained by others adds no direction.
+# A direction with less variance than this, among standardised columns, is lost in rounding.
 RANK_TOLERANCE = 1e-11
 # float32 products are kept if every column has this share of its variance to itself. Whitened
 # covariances are then right to 1e-3; at the digit paper's settings, to 2e-4.
@@ -126,23 +127,29 @@ def column_scales(data: Moments, resolution: float = 0.0) -> Array:
 
 
 def whitening(data: Moments, resolution: float = 0.0) -> Array:
-    """Z of shape (rank, N) with Z C Zᵀ = I, from a pivoted Cholesky factor of the correlations."""
+    """Z of shape (rank, N) with Z C Zᵀ = I.
+
+    At full rank it is an inverse Cholesky factor, ten times cheaper than an eigendecomposition.
+    """
     scales = column_scales(data, resolution)
     correlation = data.covariance / np.outer(scales, scales)
-    if np.diag(correlation).max() <= RANK_TOLERANCE:  # LAPACK keeps the first pivot unchecked
-        return np.zeros((0, len(scales)))
-    factor, pivots, rank, _ = lapack.dpstrf(correlation, tol=RANK_TOLERANCE, lower=1)
-    kept = pivots[:rank] - 1
-    matrix = np.zeros((rank, len(scales)))
-    matrix[:, kept] = _invert_lower(np.tril(factor[:rank, :rank])) / scales[kept]
-    return matrix
+    with suppress(np.linalg.LinAlgError):
+        inverse = _invert_lower(np.linalg.cholesky(correlation))
+        if np.vdot(inverse, inverse) < 1 / RANK_TOLERANCE:  # bounds 1 / the smallest eigenvalue
+            return np.asarray(inverse / scales)
+    # Dropping columns instead would let rounding choose which, and results would not repeat.
+    return np.asarray(_unit_directions(correlation, RANK_TOLERANCE) / scales)
 
 
 def principal_directions(data: Moments) -> Array:
     """(rank, N) rows that give the principal components, largest first, with unit variance."""
-    variances, vectors = np.linalg.eigh(data.covariance)
+    return _unit_directions(data.covariance, 1e-300)
+
+
+def _unit_directions(covariance: Array, least_variance: float) -> Array:
+    variances, vectors = np.linalg.eigh(covariance)
     # Below this, an eigenvalue is lost in the rounding of the largest.
-    kept = np.flatnonzero(variances > max(1e-14 * variances[-1], 1e-300))[::-1]
+    kept = np.flatnonzero(variances > max(1e-14 * variances[-1], least_variance))[::-1]
     return np.asarray((vectors[:, kept] / np.sqrt(variances[kept])).T)
 
 

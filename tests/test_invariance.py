@@ -123,6 +123,15 @@ def test_constant_and_repeated_columns_add_no_rank(dtype):
     assert_white(model, x, x_tilde, 1e-5)
 
 
+def test_singular_data_gives_the_same_features_in_any_column_order():
+    x, x_tilde = (v @ np.random.default_rng(1).normal(size=(6, 15)) for v in pair())
+    new = np.random.default_rng(2).normal(size=(5, 15))
+    turned = InvariantFeatures().fit(x[:, ::-1], x_tilde[:, ::-1]).transform(new[:, ::-1])
+    np.testing.assert_allclose(
+        turned, InvariantFeatures().fit(x, x_tilde).transform(new), atol=1e-8
+    )
+
+
 def test_fewer_steps_than_units():
     x, x_tilde = pair(n_steps=10, width=50)
     model = InvariantFeatures(30).fit(x, x_tilde)
