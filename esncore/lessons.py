@@ -1,12 +1,14 @@
 """Reads lessons: TOML files that name an experiment, its settings, controls and plots."""
 
+import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from esncore import experiments
+from esncore.experiments.parameters import File, Sketch
 from esncore.figures.catalog import PLAYERS, catalog
 from esncore.paths import ASSETS
 
@@ -14,57 +16,93 @@ SHIPPED = ASSETS / "lessons"
 FOLDER_VARIABLE = "ESNCORE_LESSONS"
 MAX_BYTES = 100_000
 
+_FORMS: dict[object, tuple[type, str]] = {
+    str: (str, "text in quotes"),
+    list[str]: (list, "a list in brackets"),
+    list[Any]: (list, "a list in brackets"),
+    dict[str, Any]: (dict, "a [settings] table"),
+}
+
 
 @dataclass(frozen=True)
 class Lesson:
-    """One step of a course. `plots` are rows of names; `settings` go on top of the preset."""
+    """One step of a course. `settings` go on top of the preset.
+
+    Each item of `plots` is a row: a name, or a list of names and of lists of names to stack.
+    """
 
     title: str
     experiment: str
     predict: str
     do: str
     explain: str
-    controls: list[str]
-    plots: list[list[str]]
+    plots: list[Any]
+    about: str = ""
+    controls: list[str] = field(default_factory=list)
     metrics: list[str] = field(default_factory=list)
     preset: str = "paper"
     settings: dict[str, Any] = field(default_factory=dict)
 
-    def values(self) -> dict[str, Any]:
-        """Every setting of the experiment and of its view, as the lesson opens."""
-        view_type = catalog(self.experiment).view_type
-        of_view = {n: v for n, v in self.settings.items() if n in view_type.parameters()}
-        others = {n: v for n, v in self.settings.items() if n not in of_view}
-        settings = experiments.get(self.experiment).settings(self.preset, **others)
-        return {**vars(settings), **vars(view_type(**of_view))}
+    def rows(self) -> list[list[Any]]:
+        return [_listed(row) for row in self.plots]
+
+    def opening(self, **changes: Any) -> tuple[Any, Any]:
+        """The experiment's settings and its view as the lesson opens, with `changes` on top."""
+        view_type, given = catalog(self.experiment).view_type, self.settings | changes
+        view = view_type(
+            **{name: given.pop(name) for name in view_type.parameters() & given.keys()}
+        )
+        return experiments.get(self.experiment).settings(self.preset, **given), view
 
     def check(self) -> None:
         """Raises ValueError for a name or a value that the experiment does not have."""
-        metrics = experiments.get(self.experiment).metrics
-        values, plots = self.values(), catalog(self.experiment).plots
-        _require("control", self.controls, values)
-        _require("metric", self.metrics, metrics)
-        canvases = catalog(self.experiment).sketches()
-        _require("plot", [name for row in self.plots for name in row], [*plots, *canvases, PLAYERS])
+        experiment, found = experiments.get(self.experiment), catalog(self.experiment)
+        parameters = {**experiment.settings_type.parameters(), **found.view_type.parameters()}
+        settings = [name for name, each in parameters.items() if not isinstance(each, File)]
+        controls = [name for name in settings if not isinstance(parameters[name], Sketch)]
+        _require("setting", self.settings, settings)
+        _require("control", self.controls, controls)
+        _require("metric", self.metrics, experiment.metrics)
+        stacks = [_listed(item) for row in self.rows() for item in row]
+        if not (stacks and all(stacks) and all(self.rows())):
+            raise ValueError("'plots' has an empty list; name a plot in it.")
+        panels = [*found.plots, *found.sketches()]
+        for stack in stacks:
+            _require("plot", stack, [*panels, PLAYERS] if len(stack) == 1 else panels)
+        self.opening()
 
 
-def _require(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
-    if unknown := [name for name in names if name not in list(known)]:
+def _listed(item: Any) -> list[Any]:
+    return item if isinstance(item, list) else [item]
+
+
+def _require(kind: str, names: Iterable[Any], known: Collection[str]) -> None:
+    if unknown := [name for name in names if not isinstance(name, str) or name not in known]:
         raise ValueError(f"there is no {kind} {unknown[0]!r}; choose from {', '.join(known)}.")
 
 
-def _lesson(table: Mapping[str, Any]) -> Lesson:
+def _read(path: Path) -> Lesson:
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"a lesson may have at most {MAX_BYTES // 1000} kB.")
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8 text; save it as that.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"it is not valid TOML: {error}.") from None
     _require("key", table, [each.name for each in fields(Lesson)])
-    table = dict(table)
-    if isinstance(table.get("plots"), list):  # a bare name is a row of its own
-        table["plots"] = [row if isinstance(row, list) else [row] for row in table["plots"]]
     for each in fields(Lesson):
-        wanted = getattr(each.type, "__origin__", each.type)
+        kind, form = _FORMS[each.type]
         is_required = each.default is MISSING and each.default_factory is MISSING
-        if (is_required or each.name in table) and not isinstance(table.get(each.name), wanted):  # type: ignore[arg-type]
-            form = {str: "text in quotes", list: "a list in brackets", dict: "a table"}[wanted]  # type: ignore[index]
+        if (is_required or each.name in table) and not isinstance(table.get(each.name), kind):
             raise ValueError(f"it needs {each.name!r}, as {form}.")
     return Lesson(**table)
+
+
+def _place(path: Path) -> tuple[int, str]:
+    """The leading number, so that 2 comes before 10, and the rest of the name."""
+    numbered = re.fullmatch(r"(\d+)[-_. ]*(.*)", path.stem)
+    return (int(numbered[1]), numbered[2] or path.stem) if numbered else (0, path.stem)
 
 
 def read_lessons(folder: Path, *, check: bool = True) -> dict[str, Lesson]:
@@ -75,25 +113,15 @@ def read_lessons(folder: Path, *, check: bool = True) -> dict[str, Lesson]:
     """
     lessons: dict[str, Lesson] = {}
     for path in sorted(folder.glob("[!.]*.toml"), key=_place):
-        name = path.stem.lstrip("0123456789-_ ") or path.stem
+        _, name = _place(path)
         try:
-            if path.stat().st_size > MAX_BYTES:
-                raise ValueError(f"a lesson may have at most {MAX_BYTES // 1000} kB.")
             if name in lessons:
                 raise ValueError(f"another lesson is called {name!r} too; rename one.")
-            lessons[name] = _lesson(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+            lessons[name] = _read(path)
             if check:
                 lessons[name].check()
-        except UnicodeDecodeError:
-            raise ValueError(f"Lesson {path.name} is not UTF-8 text; save it as that.") from None
         except ValueError as error:
             raise ValueError(f"Lesson {path.name}: {error}") from None
     if not lessons:
         raise ValueError(f"{folder} holds no lessons; put .toml files there.")
     return lessons
-
-
-def _place(path: Path) -> tuple[int, str]:
-    """2 comes before 10."""
-    number = path.stem[: len(path.stem) - len(path.stem.lstrip("0123456789"))]
-    return int(number or 0), path.name

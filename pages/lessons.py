@@ -1,0 +1,3 @@
+from esncore.ui.lesson_board import LessonBoard
+
+LessonBoard().show()
