@@ -1,0 +1,80 @@
+"""The dashboard's one recomputation, which all visitors share, on the sweep's workers."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from typing import TYPE_CHECKING
+
+from esncore import progress
+from esncore.scorecard.card import Scorecard
+
+if TYPE_CHECKING:
+    from esncore.scorecard.compute import Task
+    from esncore.scorecard.study import Numbers
+
+_IDLE_SECONDS = 0.05
+_MOST_TURNS_GIVEN = 50
+
+
+def on_shared_workers(tasks: Sequence["Task"]) -> Iterator["Numbers"]:
+    """One measure at a time, and only after visitors' sweeps have had their turns."""
+    from esncore.scorecard.compute import measure
+    from esncore.sweep.background import _submit
+
+    def is_idle() -> bool:
+        start = time.monotonic()
+        _submit(int).result()
+        return time.monotonic() - start < _IDLE_SECONDS
+
+    for task in tasks:
+        numbers: Numbers = {}
+        for each in task.study.measures:
+            any(is_idle() for _ in range(_MOST_TURNS_GIVEN))
+            numbers |= _submit(measure, [each], task.trial).result()
+        yield numbers
+
+
+def _compute() -> Scorecard:
+    from esncore.scorecard.compute import compute  # loads the maths, so not on the page's path
+
+    return compute(runner=on_shared_workers)
+
+
+class Recomputation:
+    """`card` is the last one finished. It stays in memory; the saved file is never written."""
+
+    def __init__(self) -> None:
+        self.card: Scorecard | None = None
+        self.error = ""
+        self.doing, self.fraction = "", 0.0
+        self._turn = threading.Lock()
+
+    @property
+    def is_running(self) -> bool:
+        return self._turn.locked()
+
+    def start(self) -> None:
+        """Does nothing while one is under way."""
+        if self._turn.acquire(blocking=False):
+            self.error, self.doing, self.fraction = "", "Starting", 0.0
+            threading.Thread(target=self._run, daemon=True).start()
+
+    def _hear(self, doing: str, fraction: float | None) -> None:
+        self.doing, self.fraction = doing, fraction or 0.0
+
+    def _run(self) -> None:
+        try:
+            with progress.listening(self._hear):
+                self.card = _compute()
+        except BrokenExecutor:
+            self.error = "The worker stopped, perhaps for lack of memory; recompute to try again."
+        except Exception:
+            logging.getLogger(__name__).exception("The scorecard failed")
+            self.error = "The scorecard could not be computed; `esncore reproduce` will say why."
+        finally:
+            self._turn.release()
+
+
+SHARED = Recomputation()

@@ -1,0 +1,119 @@
+"""A finished scorecard, and its form as JSON."""
+
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass
+from statistics import median, stdev
+from typing import Any, Self
+
+from esncore.paths import ASSETS
+
+SAVED = ASSETS / "scorecard.json"
+REPRODUCED, NOT_REPRODUCED, NOT_COMPARABLE = "reproduced", "not reproduced", "not comparable"
+VERDICTS = (REPRODUCED, NOT_REPRODUCED, NOT_COMPARABLE)
+
+
+def number(value: float, unit: str = "") -> str:
+    digits = f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    if "e" in digits:
+        digits = f"{value:.0e}".replace("e-0", "e-")
+    return f"{digits}{unit}".replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Ours:
+    """One measure under one preset, over the seeds. `link` opens the first seed's experiment."""
+
+    median: float
+    low: float
+    high: float
+    std: float | None
+    link: str
+
+    @classmethod
+    def of(cls, values: list[float], link: str) -> Self:
+        def rounded(value: float) -> float:
+            return float(f"{value:.5g}")
+
+        std = rounded(stdev(values)) if len(values) > 1 else None
+        return cls(rounded(median(values)), rounded(min(values)), rounded(max(values)), std, link)
+
+    def spread(self) -> str:
+        low, high = number(self.low), number(self.high)
+        return "" if low == high else f"{low} to {high}"
+
+
+@dataclass(frozen=True)
+class Row:
+    """`stated` is the paper's value or words. `paper` and `best` are ours, by preset."""
+
+    id: str
+    source: str
+    claim: str
+    stated: str
+    measure: str
+    unit: str
+    paper: Ours
+    best: Ours
+    rule: str
+    verdict: str
+    reason: str
+    is_extension: bool
+
+
+@dataclass(frozen=True)
+class Section:
+    """The rows that one set of runs gives. `best_adds` names our extensions in that preset."""
+
+    paper: str
+    title: str
+    runs: int
+    splits: int | None
+    best_adds: list[str]
+    rows: list[Row]
+
+    def caption(self) -> str:
+        runs = f"{self.runs} {'seed' if self.runs == 1 else 'seeds'}"
+        splits = f" in {self.splits} speaker splits" if (self.splits or 0) > 1 else ""
+        added = f" Best adds our extensions: {', '.join(self.best_adds)}." if self.best_adds else ""
+        return f"{runs}{splits}.{added}"
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    version: str
+    corpus: str
+    sections: list[Section]
+
+    def rows(self) -> list[Row]:
+        return [row for section in self.sections for row in section.rows]
+
+    def counts(self) -> dict[str, int]:
+        found = Counter(row.verdict for row in self.rows())
+        return {verdict: found[verdict] for verdict in VERDICTS}
+
+    def by_paper(self) -> dict[str, list[Section]]:
+        papers: dict[str, list[Section]] = {}
+        for section in self.sections:
+            papers.setdefault(section.paper, []).append(section)
+        return papers
+
+    def to_json(self) -> str:
+        content = {"version": self.version, "corpus": self.corpus, "counts": self.counts()}
+        return json.dumps(content | asdict(self), indent=1, allow_nan=False) + "\n"
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        def row(fields: dict[str, Any]) -> Row:
+            return Row(**fields | {preset: Ours(**fields[preset]) for preset in ("paper", "best")})
+
+        content = json.loads(text)
+        sections = [
+            Section(**fields | {"rows": [row(each) for each in fields["rows"]]})
+            for fields in content["sections"]
+        ]
+        return cls(content["version"], content["corpus"], sections)
+
+
+def load_saved() -> Scorecard:
+    return Scorecard.from_json(SAVED.read_text(encoding="utf-8"))
