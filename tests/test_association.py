@@ -178,6 +178,12 @@ def test_recurrence_remembers_and_respects_sequence_boundaries():
     assert nmse(test["before"][1], together[1]) < 0.3 * nmse(test["before"][1], static[1])
 
 
+def test_the_first_steps_of_a_sequence_are_recalled_like_the_rest():
+    hsa = small(n_units=100, recurrence=0.4).fit(echoes([300, 200, 250, 280], 0))
+    estimate = hsa.predict({"now": np.array([0.0, 1.0, 0.0, 0.0])})["before"]
+    np.testing.assert_allclose(estimate, [0, 0, 1, 0], atol=0.1)
+
+
 def test_the_order_of_training_sequences_does_not_matter():
     train = echoes([60, 40, 50], 0)
     options = {**PAPER_FORM, "alpha": 1, "recurrence": 0.3, "leak_rate": 0.5}

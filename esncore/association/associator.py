@@ -150,7 +150,7 @@ class HiddenStateAssociator(BaseEstimator):
             weights[RECURRENCE] = csr_array(drawn).toarray().T.astype(dtype)
             layer = Layer(self.bias_, weights[RECURRENCE], self.leak_rate)
             states = layer.states(activations, samples.lengths)
-            inputs[RECURRENCE] = previous(states, samples.lengths)
+            inputs[RECURRENCE] = previous(states - layer.rest, samples.lengths)
             activations += inputs[RECURRENCE] @ weights[RECURRENCE]
         for name, values in inputs.items():
             progress.report("Balancing the modalities")

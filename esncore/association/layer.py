@@ -1,4 +1,8 @@
-"""The hidden layer: h(k) = (1 - λ) h(k-1) + λ tanh(drive(k) + h(k-1) W0 + bias)."""
+"""The hidden layer: h(k) = (1 - λ) h(k-1) + λ tanh(drive(k) + (h(k-1) - rest) W0 + bias).
+
+Sequences start from rest = tanh(bias), where the layer stays without drive. From zero, their first
+steps would be unlike all others, and badly recalled.
+"""
 
 from dataclasses import dataclass
 
@@ -18,8 +22,13 @@ class Layer:
     recurrent: Array | None = None
     leak_rate: float = 1.0
 
+    @property
+    def rest(self) -> Array:
+        rest: Array = np.tanh(self.bias)
+        return rest
+
     def states(self, drive: Array, lengths: Array | None) -> Array:
-        """(n, N) -> (n, N). Each sequence starts from zero; no `lengths` means one sequence."""
+        """(n, N) -> (n, N). Each sequence starts from rest; no `lengths` means one sequence."""
         states: Array = drive + self.bias
         if self.recurrent is None:
             np.tanh(states, out=states)
@@ -29,7 +38,8 @@ class Layer:
         order = np.argsort(-lengths, kind="stable")
         starts, lengths = first_rows(lengths)[order], lengths[order]
         running = np.searchsorted(-lengths, -np.arange(lengths[0]))
-        state = np.zeros((len(starts), len(self.bias)), states.dtype)
+        states -= self.rest @ self.recurrent
+        state = np.tile(self.rest, (len(starts), 1))
         for step, count in enumerate(running):
             rows, state = starts[:count] + step, state[:count]
             state += self.leak_rate * (np.tanh(states[rows] + state @ self.recurrent) - state)

@@ -61,7 +61,7 @@ def fit_readouts(
     lessons = _lessons(names, rng) if rehearsals else [(names, [(ANY_CUE, names)], 1.0)]
     batches = list(_batches(lengths, lessons, N_FOLDS if None in alphas.values() else 1, rng))
     # Sums about a typical state lose less to rounding.
-    typical = np.tanh(network.layer.bias)
+    typical = network.layer.rest
     sums: dict[Group, dict[int, Sums]] = defaultdict(dict)
     chosen: dict[str, dict[str, float]] = defaultdict(dict)
     n_rounds = max(rehearsals, 1)
