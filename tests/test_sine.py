@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from esncore.experiments import sine, sine_online, sine_warp
 from esncore.experiments.sine import EXPERIMENT, Settings
+from esncore.figures import signs
 from esncore.figures import sine as figures
 from esncore.figures.theme import finished
 from esncore.metrics import nrmse
@@ -92,12 +93,17 @@ def test_online_features_sharpen_and_forgetting_follows_a_change():
 
 
 @pytest.mark.parametrize(
-    ("name", "low", "high"), [("leak_rate", 0.5, 0.9), ("spectral_radius", 0.7, 1.0)]
+    ("name", "low", "high"), [("leak_rate", 0.01, 1), ("spectral_radius", 0.3, 2)]
 )
-def test_the_leading_features_keep_their_sign_during_a_drag(name, low, high):
-    leading, path = np.arange(2), [Settings(**{name: v}) for v in np.linspace(low, high, 20)]
-    y = np.array([sine.shown_features(s, leading)[0] * sine.steady_signs(s, leading) for s in path])
-    assert np.all((y[1:] * y[:-1]).mean(axis=1) > 0.5)
+def test_no_feature_flips_during_a_drag(name, low, high):
+    frame, drawn = [], []
+    for value in np.linspace(low, high, 12):
+        with signs.following(frame):
+            figures.features(sine.run(Settings(**{name: value})), figures.View())
+        drawn.append(frame[0])
+    assert (np.array(drawn[1:]) * drawn[:-1]).sum(axis=(2, 3)).min() >= 0
+    with signs.following([-frame[0]]):
+        assert np.array_equal(signs.steady(frame[0]), -frame[0])
 
 
 def ends(name):

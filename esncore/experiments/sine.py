@@ -168,17 +168,6 @@ def shown_features(s: Settings, indices: Array) -> Array:
     return np.stack([recovery.pick_features(fitted, x, indices) for x in shown_states(s)])
 
 
-def steady_signs(s: Settings, indices: Array) -> Array:
-    """±1 for each feature, to draw it as it is at the paper's values; -1 is the last feature.
-
-    A feature's sign is arbitrary, and any rule for it flips somewhere as the feature turns. This
-    one keeps the flips as far as can be from where the sliders start.
-    """
-    start = Settings(distortion=s.distortion, test_frequency=s.test_frequency, seed=s.seed)
-    then = shown_features(start, indices % comparison(start).features.rank_)
-    return np.where((shown_features(s, indices) * then).sum(axis=(0, 1)) < 0, -1, 1)
-
-
 @dataclass(frozen=True)
 class SineResult(Result[Settings]):
     @property

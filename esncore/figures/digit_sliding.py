@@ -6,7 +6,7 @@ from esncore.experiments import digit_networks as networks
 from esncore.experiments import digit_strips as strips
 from esncore.experiments import recovery
 from esncore.experiments.digits import DigitsResult
-from esncore.figures import colors, invariance, parts
+from esncore.figures import colors, invariance, parts, signs
 from esncore.figures.plot import Figure
 
 _WHOLE_SHIFTS = [-2, -1, 0, 1, 2]
@@ -31,7 +31,7 @@ def feature(result: DigitsResult, place: int, slide: float, column: int, index: 
     index = min(index, fitted.rank_ - 1) % fitted.rank_
     _, states = networks.slid_digit(result.settings, place, np.array([*_WHOLE_SHIFTS, slide]))
     flat = recovery.pick_features(fitted, states.reshape(-1, states.shape[2]), np.array([index]))
-    *others, now = flat.reshape(len(states), -1)
+    *others, now = signs.steady(flat.reshape(1, len(states), -1))[0]
     corners = np.stack(np.broadcast_arrays(_COLUMNS, others), axis=-1)
     behind = invariance.segments(corners[:, :-1].reshape(-1, 2), corners[:, 1:].reshape(-1, 2))
     traces = [

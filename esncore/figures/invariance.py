@@ -6,7 +6,7 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.experiments.recovery import Comparison
-from esncore.figures import colors, parts
+from esncore.figures import colors, parts, signs
 from esncore.figures.plot import Figure
 
 BASES = {
@@ -80,6 +80,7 @@ def score_curve(found: Comparison, n_features: int, lowest: float = 1e-4) -> Fig
 
 def feature_rows(first: Array, second: Array, indices: Array, n_most: int) -> Figure:
     """(T, n) features of both runs of a pair, one row each; those after `n_most` are the last."""
+    first, second = signs.steady(np.stack([first, second]).T).T
     rows = -np.arange(len(indices)) - 0.4 * (np.arange(len(indices)) >= n_most)
 
     def trace(y: Array, name: str, color: str, width: float) -> parts.Part:
@@ -106,7 +107,7 @@ def correlation_mosaic(maps: Array, indices: Sequence[int] | Array, n_columns: i
     peaks = np.abs(maps).max(axis=(1, 2), keepdims=True)
     _, height, width = maps.shape
     head = max(2, height // 4)
-    tiles = np.pad(maps / np.maximum(peaks, 1e-300), ((0, 0), (head, 0), (0, 2)))
+    tiles = np.pad(signs.steady(maps / np.maximum(peaks, 1e-300)), ((0, 0), (head, 0), (0, 2)))
     picture = parts.mosaic(tiles, n_columns, gap=0)
     titles = [
         parts.label(

@@ -13,7 +13,7 @@ from esncore.experiments.settings import BaseSettings
 from esncore.experiments.signal import Settings, SignalResult
 from esncore.experiments.signal_data import Series, series
 from esncore.experiments.stages import stage
-from esncore.figures import colors, invariance, parts
+from esncore.figures import colors, invariance, parts, signs
 from esncore.figures.plot import Figure, Plot
 
 _N_PREVIEWED = 6
@@ -146,7 +146,7 @@ def maps(result: SignalResult, view: View) -> Figure:
         return invariance.correlation_mosaic(found[:, ::-1], indices)
     # A map of few channels is a strip, so one channel's strips share a picture.
     peaks = np.maximum(np.abs(found).max(axis=(1, 2)), 1e-300)
-    strips = found[:, _channel(data, view)] / peaks[:, None]
+    strips = signs.steady(found[:, _channel(data, view)] / peaks[:, None])
     ticks = {"tickvals": list(range(len(indices))), "ticktext": [str(i + 1) for i in indices]}
     return parts.figure(
         [parts.raster(strips, -1, 1, colors.SIGNED_SCALE, x0=1 - window, ygap=2)],

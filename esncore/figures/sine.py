@@ -78,8 +78,7 @@ def reconstruction(result: SineResult, view: View) -> Figure:
 def features(result: SineResult, view: View) -> Figure:
     s, rank = result.settings, result.comparison.features.rank_
     indices = recovery.extremes(rank, _N_MOST, _N_LEAST)
-    signs = sine.steady_signs(s, np.where(indices < _N_MOST, indices, indices - rank))
-    first, second = sine.shown_features(s, indices) * signs
+    first, second = sine.shown_features(s, indices)
     return invariance.feature_rows(first, second, indices, _N_MOST)
 
 

@@ -6,7 +6,7 @@ from esncore.arrays import Array
 from esncore.experiments import recovery, sine
 from esncore.experiments.sine import Settings, SineResult
 from esncore.experiments.stages import stage
-from esncore.figures import colors, invariance, parts
+from esncore.figures import colors, invariance, parts, signs
 from esncore.figures.plot import Figure
 
 STEPS = {
@@ -33,11 +33,12 @@ def _clouds(s: Settings) -> tuple[Array, Array]:
     runs = [x[:: len(x) // _N_POINTS] for x in sine.states(s, pair.first, pair.second)]
     ends = np.array([0, -1])
     features = np.stack([recovery.pick_features(fitted, x, ends) for x in runs])
-    return np.stack([x[:, :2] for x in runs]), features * sine.steady_signs(s, ends)
+    return np.stack([x[:, :2] for x in runs]), features
 
 
 def draw(result: SineResult, step: str) -> Figure:
     units, features = _clouds(result.settings)
+    features = signs.steady(features.T).T
     limit, titles = 4.6, ("One whitened direction", "Another whitened direction")
     first, second = features @ _TURN
     labels = []

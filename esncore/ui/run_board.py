@@ -8,10 +8,12 @@ from typing import Any
 import streamlit as st
 
 from esncore import experiments
+from esncore.arrays import Array
 from esncore.experiments.experiment import Experiment, Result
 from esncore.experiments.parameters import File, Number, Parameter, Sketch
 from esncore.experiments.settings import noting_reads
 from esncore.export.files import wav_bytes
+from esncore.figures import signs
 from esncore.figures.catalog import PLAYERS, Catalog, catalog
 from esncore.figures.comparison import overlaid
 from esncore.figures.plot import Plot
@@ -36,6 +38,7 @@ class _Drawn:
 
     inputs: object
     view_read: Values
+    frame: list[Array]
     packed: Packed
 
 
@@ -118,10 +121,13 @@ class RunBoard(Board):
         last: _Drawn | None = self.memory.published.get(f"figure:{name}")
         if last and last.inputs == inputs and last.view_read.items() <= vars(view).items():
             return last
+        frame = list(last.frame) if last else []
         with noting_reads() as reads:
-            figures = [plot.draw(result, view)]
+            with signs.following(frame):
+                figures = [plot.draw(result, view)]
             if pinned and pinned.settings != result.settings:
-                before = plot.draw(pinned, view)
+                with signs.following(list(frame)):
+                    before = plot.draw(pinned, view)
                 both = overlaid(before, figures[0])
                 figures = [both] if both else [*figures, before]
         view_read = {n: v for n, v in vars(view).items() if n in reads or "__dict__" in reads}
@@ -129,7 +135,7 @@ class RunBoard(Board):
         if len(packed) == 2 and packed[0] == packed[1]:
             packed.pop()
         listed = b"[" + b",".join(part.json for part in packed) + b"]"
-        return _Drawn(inputs, view_read, Packed("".join(p.digest for p in packed), listed))
+        return _Drawn(inputs, view_read, frame, Packed("".join(p.digest for p in packed), listed))
 
     def control_groups(
         self, groups: Mapping[str, Sequence[str]], values: Values, published: Mapping[str, Any]
