@@ -1,5 +1,6 @@
 """Starts the dashboard on loopback and drives it in Chromium, for tests and benchmarks."""
 
+import math
 import os
 import shutil
 import socket
@@ -11,7 +12,14 @@ from contextlib import contextmanager
 from urllib.parse import parse_qs, urlsplit
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--no-proxy-server",
+    # No name is looked up, and lectern.test stands for a server on the class's network.
+    "--host-resolver-rules=MAP lectern.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 def chromium_path():
@@ -26,6 +34,12 @@ def require(path, program):
     if not path:
         reason = f"{program} is not on the PATH"
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+
+
+def wave_csv(column):
+    quoted = column.replace('"', '""')
+    rows = (f"{step},{math.sin(step / 5) + math.sin(step / 13):.4f}" for step in range(1500))
+    return "\n".join([f'step,"{quoted}"', *rows]).encode()
 
 
 def free_port():
@@ -75,7 +89,7 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium_path(), args=QUIET_FLAGS)
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=FLAGS)
 
 
 class Visitor:
@@ -118,6 +132,15 @@ class Visitor:
 
     def press(self, label):
         self.page.get_by_role("button", name=label, exact=True).click()
+        return self.rest()
+
+    def upload(self, name, content):
+        chooser = self.page.locator("input[type=file]").first
+        if not self.page.get_by_test_id("stFileUploader").first.is_visible():
+            self.page.get_by_role("button", name="Use your own file").click()
+        chooser.set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+        self.page.locator(".esn-status", has_text=name).wait_for()
+        self.page.keyboard.press("Escape")
         return self.rest()
 
     def drag(self, element, places, pause=0.0):

@@ -21,7 +21,7 @@ def declared(name):
 @every_experiment
 def test_names_are_unique_and_every_control_has_help(name):
     names = [key for key, _ in declared(name)]
-    reserved = ["tab", "pin", "seeds", "preset", "present", "hide", "step", "explain"]
+    reserved = ["tab", "pin", "seeds", "preset", "present", "hide", "lesson", "explain"]
     assert len({*names, *reserved}) == len(names) + len(reserved)
     assert all(parameter.label and parameter.help for _, parameter in declared(name))
 

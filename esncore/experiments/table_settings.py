@@ -63,10 +63,11 @@ class Settings(BaseSettings):
         float,
         Number(
             "Readout ridge",
-            "Higher gives smoother estimates. At 0 it is chosen on the training rows.",
+            "Higher gives smoother estimates. On auto it is chosen on the training rows.",
             0,
             1000,
             symbol="α",
+            auto=True,
             log=True,
             group="Network",
         ),
