@@ -1,5 +1,6 @@
 """Spreads cells over this machine's cores or a Dask cluster, yielding them as they finish."""
 
+import logging
 import os
 import threading
 import time
@@ -64,7 +65,8 @@ def on_dask(sweep: Sweep, cells: Sequence[Cell], address: str) -> Generator[Outc
             f"No Dask scheduler answers at {address}; check the address, and that it is running."
         ) from None
 
-    with client:
+    # Dask logs a traceback for a lost scheduler, which the error below says in a sentence.
+    with distributed.utils.silence_logging_cmgr(logging.CRITICAL), client:
         shared, waiting = _with_absolute_paths(sweep), iter(cells)
         running: dict[distributed.Future[Outcome], Cell] = {}
         finished = distributed.as_completed(loop=client.loop)
