@@ -19,7 +19,7 @@ from esncore.ui.run_board import Rows, RunBoard, names_in
 
 _EXPLAIN = Switch("Explain", "Read why, once you have made a prediction and tried it.")
 # In a plot's pixels: the first screen, what a title and a caption take, and the audio players.
-_SCREEN, _TRIMMINGS, _PLAYERS, _LOWEST = 510, 50, 110, 120
+_SCREEN, _TRIMMINGS, _PLAYERS, _LOWEST = 510, 50, 130, 120
 
 
 @cache
@@ -83,11 +83,8 @@ class LessonBoard(RunBoard):
             **parts,
             **readings(self.experiment(values), lesson.metrics, published),
             "rows": _fitted(parts["rows"], room),
-            # A diagnosis can only point to a control that is shown.
-            "diagnoses": [
-                each if each.control in lesson.controls else replace(each, control="")
-                for each in parts.get("diagnoses", ())
-            ],
+            # No "Show the control": it is either in view already or not in this lesson.
+            "diagnoses": [replace(each, control="") for each in parts.get("diagnoses", ())],
             "heading": {"title": f"{place + 1}. {lesson.title}", "summary": lesson.about},
             "story": [("Why", lesson.explain)] if values["explain"] else story,
             "presets": [toggle("explain", _EXPLAIN, values)],
