@@ -18,7 +18,7 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--seeds", type=int, default=1, metavar="N", help="runs for each cell")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.csv")
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--jobs", type=int, metavar="N", help="processes; default: one a core")
+    where.add_argument("--jobs", type=int, metavar="N", help="cores to use; default: all")
     where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask cluster's scheduler")
     experiment, settings, options = parse_with_settings(parser, arguments)
     axes = tuple(parse_axis(experiment, text) for text in options.vary)

@@ -51,6 +51,13 @@ def clear_cache() -> None:
         _cache.clear()
 
 
+def limit_cache(max_bytes: int) -> None:
+    """Empty the cache and give it another budget."""
+    global _cache
+    with _lock:
+        _cache = LRUCache(max_bytes, getsizeof=_cache.getsizeof)
+
+
 def _key(call: Hashable, names: tuple[str, ...], settings: BaseSettings) -> Hashable:
     values = vars(settings)
     # A key must not keep an upload's bytes alive.
@@ -89,7 +96,7 @@ def stage(compute: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
             size = size_in_bytes(value) + _KEY_BYTES
             with _lock:
                 read_sets.setdefault(type(settings), set()).add(names)
-                if size <= MAX_BYTES:
+                if size <= _cache.maxsize:
                     _cache[_key(call, names, settings)] = value, size
             return value, names
 

@@ -142,7 +142,8 @@ PLOTS = {
     ),
     "distance": Plot(
         "Forgetting the start",
-        "Two runs on one input, from different states. Try radius 1.5, then a stronger input.",
+        "Two runs on one input, from different states. The Lyapunov exponent is the slope: "
+        "below 0, they close in.",
         distance,
     ),
     "memory": Plot(

@@ -1,6 +1,6 @@
 """The sine experiment's figures (Šakėnas 2010, Figs. 2 and 3)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -9,6 +9,7 @@ from esncore.experiments import recovery, sine, sine_online, sine_warp
 from esncore.experiments.parameters import Choice, Number, Switch
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.sine import SHOWN, WASHOUT, SineResult
+from esncore.experiments.stages import stage
 from esncore.figures import colors, invariance, parts, sine_method
 from esncore.figures.plot import Figure, Plot
 
@@ -58,10 +59,14 @@ def signals(result: SineResult, view: View) -> Figure:
         parts.line(pair.driver[shown, 0], "Clean sine", colors.TRUTH),
         parts.line(pair.first.values[shown, 0], "Distorted input", colors.INPUT, compare=True),
     ]
-    # A few fixed ranges, so that the axis holds still during a drag.
-    peak = float(np.abs(pair.first.values[shown]).max())
-    limit = next((size for size in (4.5, 10, 30) if peak <= size), 10 ** np.ceil(np.log10(peak)))
+    # Room for the strongest distortion, so that the axis holds still during a drag.
+    limit = _highest_input(replace(s, strength=2.0, speed=0.2, noise=0.0))
     return parts.figure(traces, _steps(), parts.axis("Input", (-limit, limit)))
+
+
+@stage
+def _highest_input(s: sine.Settings) -> float:
+    return float(np.ceil(np.abs(sine.held_out_pair(s).first.values).max()))
 
 
 def reconstruction(result: SineResult, view: View) -> Figure:

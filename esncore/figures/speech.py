@@ -35,6 +35,9 @@ class View(BaseSettings):
 
 def notes(result: SpeechResult) -> list[str]:
     s = result.settings
+    if s.clip:
+        seconds = len(held_out(s)[0].samples) / spectra.SAMPLE_RATE
+        return [f"Testing on {s.clip.name}, {seconds:.1f} s. The network never trains on it."]
     if s.corpus is None:
         return []
     unseen = len(held_out_speakers(s))

@@ -9,6 +9,7 @@ from esncore.figures.plot import Figure
 _GRID = "rgba(128, 133, 143, 0.18)"
 _AXIS = {"gridcolor": _GRID, "zerolinecolor": _GRID, "exponentformat": "power"}
 _LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}
+_FROM_THE_TOP = {"yref": "container", "yanchor": "top"}
 _LARGE_TYPE, _THICK_LINES = 1.4, 1.8
 
 
@@ -26,13 +27,21 @@ def finished(figure: Figure, *, large: bool = False) -> Figure:
     layout["margin"] = {side: size * scale for side, size in margin.items()}
     # Fixed margins: the axes hold still, and plotly draws once instead of twice.
     layout["margin"]["autoexpand"] = False
-    layout["legend"] = {**_LEGEND, **layout.get("legend", {})}
+    # Hung from the top edge, a legend that wraps runs into the plot instead of out of sight.
+    top = {} if "t" in figure["layout"].get("margin", {}) else _FROM_THE_TOP
+    layout["legend"] = {**_LEGEND, **top, **layout.get("legend", {})}
+    layout["annotations"] = [_enlarged(note, scale) for note in layout.get("annotations", ())]
     for name in [name for name in layout if name.startswith(("xaxis", "yaxis"))]:
         title = {"font": {"size": 12 * scale}, "standoff": 4, **layout[name].get("title", {})}
         layout[name] = {**_AXIS, **layout[name], "title": title}
     traces = [_thickened(trace) for trace in figure["data"]] if large else figure["data"]
     encoded: Figure = encode({"data": traces, "layout": layout})
     return encoded
+
+
+def _enlarged(note: dict[str, Any], scale: float) -> dict[str, Any]:
+    font = note.get("font", {})
+    return {**note, "font": {**font, "size": font.get("size", 12) * scale}}
 
 
 def _thickened(trace: dict[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ From a page, whose work must not hold up other visitors:
 `run_cell(sweep, cell)` is one run. Whatever cannot be swept raises a one-sentence ValueError.
 """
 
-from esncore.sweep.background import in_background, start_workers
+from esncore.sweep.background import in_background, start_workers, stop_workers
 from esncore.sweep.cells import Outcome, run_cell
 from esncore.sweep.csv_file import Summary, write_csv
 from esncore.sweep.edge import edge_of_stability, has_edge
@@ -44,6 +44,7 @@ __all__ = [
     "parse_axis",
     "run_cell",
     "start_workers",
+    "stop_workers",
     "sweepable",
     "write_csv",
 ]

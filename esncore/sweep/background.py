@@ -21,12 +21,14 @@ from cachetools import LRUCache
 from joblib.externals.loky import ProcessPoolExecutor
 
 from esncore import experiments, progress
+from esncore.experiments.stages import limit_cache
 from esncore.sweep.cells import Outcome, run_cell
 from esncore.sweep.grid import Cell, Sweep
 from esncore.sweep.pools import end_with
 
 N_WORKERS = min(max(joblib.cpu_count() - 1, 1), 3)
 IDLE_SECONDS = 300
+WORKER_CACHE_BYTES = 100 * 2**20
 # Visitors take turns by the batch, so this is about how long one waits for another.
 BATCH_SECONDS = 0.1
 _ONE_THREAD = {
@@ -45,6 +47,12 @@ _outcomes: LRUCache[Hashable, Outcome] = LRUCache(20_000)
 def start_workers(experiment: str = "sine") -> None:
     """Have the workers load an experiment, without waiting for that."""
     _submit(_load, experiment)
+
+
+def stop_workers() -> None:
+    with _lock:
+        if _pool is not None:
+            _pool.shutdown(kill_workers=True)
 
 
 def in_background(sweep: Sweep) -> Generator[list[Outcome], None, None]:
@@ -104,6 +112,7 @@ def _submit(work: Callable[..., T], *arguments: Any) -> Future[T]:
 
 def _prepare(server: int) -> None:
     end_with(server)
+    limit_cache(WORKER_CACHE_BYTES)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
     if sys.platform != "win32":
         os.nice(10)

@@ -141,6 +141,10 @@ class Board(ABC):
             unknown = [name for name in given if name not in values]
             notices += [f"The link's {name[:40]!r} is not a setting here." for name in unknown]
         values.pop("preset", None)  # it only chose the defaults
+        if not is_link and self.memory.values:
+            # A value left at its default follows it, as when another task has other defaults.
+            _, before = self.declared(self.memory.values)
+            values |= {n: defaults[n] for n, v in values.items() if (n, v) in before.items()}
         if notices or values != self.memory.values:
             self.memory.values, self.memory.notices = values, notices
             self.memory.is_changed = not is_link

@@ -72,9 +72,12 @@ class ExperimentPage(RunBoard):
     def declare(self, given: Mapping[str, Any]) -> tuple[dict[str, Parameter], Values]:
         parameters, defaults = super().declare(given)
         if "preset" in given:  # a link may name one, and gets its values spelled out
-            parameters["preset"], defaults["preset"] = _PRESET, "paper"
-            values, _ = checked(parameters, given, defaults)
-            defaults |= self._preset(values["preset"], values)
+            parameters["preset"] = _PRESET
+        defaults["preset"] = "paper"
+        choosing = {name: parameters[name] for name in self.task} | {"preset": _PRESET}
+        chosen, _ = checked(choosing, given, defaults)
+        preset = self._preset(chosen["preset"], chosen)
+        defaults |= {name: value for name, value in preset.items() if name not in self.task}
         parameters |= {"tab": Choice("Tab", "", self.tab_labels), "pin": _PIN, "seeds": _SEEDS}
         return parameters, defaults | {
             "tab": next(iter(self.tab_labels)),

@@ -16,7 +16,7 @@ def page(name: str) -> st.Page:
 def main() -> None:
     hidden = ",".join(st.query_params.get_all("hide")).split(",")
     current = st.navigation(
-        [page(name) for name in PAGES if (APP_ROOT / "pages" / f"{name}.py").exists()],
+        [page(name) for name in PAGES],
         position="hidden" if "navigation" in hidden else "top",
     )
     st.set_page_config(f"{current.title} · esncore", STATIC / "icon.svg", layout="wide")

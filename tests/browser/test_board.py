@@ -151,3 +151,11 @@ def test_a_visit_outlives_a_restart_of_the_server(visit):
     field.press("Enter")
     with driving.dashboard(port=port):
         assert visitor.rest().metric("nrmse") == nrmse(leak_rate=0.3, strength=0.5)
+
+
+def test_untouched_settings_follow_the_defaults_of_the_task(visit):
+    visitor = visit().open("digits?architecture=modular&n_train=200")
+    assert visitor.value("n_features") == 30
+    visitor.control("architecture").get_by_role("button").first.click()
+    assert visitor.rest().value("n_features") == 200
+    assert visitor.value("n_train") == 200

@@ -128,6 +128,7 @@ class Board {
       ink: style.getPropertyValue("--st-text-color"),
       paper: style.getPropertyValue("--st-background-color"),
     };
+    document.documentElement.style.setProperty("--esn-paper", theme.paper); // for page.css
     for (const panel of this.#panels.values()) {
       if (!panel.draw) continue;
       this.#ifChanged(`figure:${panel.spec.name}`, (figures) => panel.draw(figures ?? [], theme), theme.paper);
