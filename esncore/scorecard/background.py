@@ -20,6 +20,7 @@ _MOST_TURNS_GIVEN = 50
 
 def on_shared_workers(tasks: Sequence["Task"]) -> Iterator["Numbers"]:
     """One measure at a time, and only after visitors' sweeps have had their turns."""
+    from esncore.experiments.stages import clear_cache
     from esncore.scorecard.compute import measure
     from esncore.sweep.background import _submit
 
@@ -33,6 +34,7 @@ def on_shared_workers(tasks: Sequence["Task"]) -> Iterator["Numbers"]:
         for each in task.study.measures:
             any(is_idle() for _ in range(_MOST_TURNS_GIVEN))
             numbers |= _submit(measure, [each], task.trial).result()
+        _submit(clear_cache)
         yield numbers
 
 

@@ -13,7 +13,9 @@ REPRODUCED, NOT_REPRODUCED, NOT_COMPARABLE = "reproduced", "not reproduced", "no
 VERDICTS = (REPRODUCED, NOT_REPRODUCED, NOT_COMPARABLE)
 
 
-def number(value: float, unit: str = "") -> str:
+def number(value: float | None, unit: str = "") -> str:
+    if value is None:
+        return "–"
     digits = f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
     if "e" in digits:
         digits = f"{value:.0e}".replace("e-0", "e-")
@@ -24,9 +26,9 @@ def number(value: float, unit: str = "") -> str:
 class Ours:
     """One measure under one preset, over the seeds. `link` opens the first seed's experiment."""
 
-    median: float
-    low: float
-    high: float
+    median: float | None
+    low: float | None
+    high: float | None
     std: float | None
     link: str
 
@@ -35,6 +37,8 @@ class Ours:
         def rounded(value: float) -> float:
             return float(f"{value:.5g}")
 
+        if not values:
+            return cls(None, None, None, None, link)
         std = rounded(stdev(values)) if len(values) > 1 else None
         return cls(rounded(median(values)), rounded(min(values)), rounded(max(values)), std, link)
 
@@ -67,16 +71,20 @@ class Section:
 
     paper: str
     title: str
-    runs: int
-    splits: int | None
+    seeds: dict[str, int]
+    speaker_splits: int | None
     best_adds: list[str]
     rows: list[Row]
 
     def caption(self) -> str:
-        runs = f"{self.runs} {'seed' if self.runs == 1 else 'seeds'}"
-        splits = f" in {self.splits} speaker splits" if (self.splits or 0) > 1 else ""
+        count, for_best = self.seeds["paper"], self.seeds["best"]
+        seeds = f"{count} {'seed' if count == 1 else 'seeds'}"
+        if (self.speaker_splits or 0) > 1:
+            seeds += f" in {self.speaker_splits} speaker splits"
+        if for_best != count:
+            seeds += f", and {for_best} for best"
         added = f" Best adds our extensions: {', '.join(self.best_adds)}." if self.best_adds else ""
-        return f"{runs}{splits}.{added}"
+        return f"{seeds}.{added}"
 
 
 @dataclass(frozen=True)
@@ -105,7 +113,8 @@ class Scorecard:
     @classmethod
     def from_json(cls, text: str) -> Self:
         def row(fields: dict[str, Any]) -> Row:
-            return Row(**fields | {preset: Ours(**fields[preset]) for preset in ("paper", "best")})
+            paper, best = Ours(**fields.pop("paper")), Ours(**fields.pop("best"))
+            return Row(**fields, paper=paper, best=best)
 
         content = json.loads(text)
         sections = [

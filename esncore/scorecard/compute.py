@@ -1,6 +1,7 @@
 """Plans the runs, spreads them over the cores, and turns their numbers into a scorecard."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -14,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from esncore import experiments, progress
 from esncore.experiments.experiment import PRESETS
 from esncore.experiments.speech_data import corpus as read_corpus
+from esncore.experiments.stages import clear_cache
 from esncore.scorecard.card import Ours, Row, Scorecard, Section
 from esncore.scorecard.rules import Incomparable
 from esncore.scorecard.studies import STUDIES
@@ -39,30 +41,36 @@ def measure(measures: Iterable[Measure], trial: Trial) -> Numbers:
         return {name: float(value) for each in measures for name, value in each(trial).items()}
 
 
+def _whole_task(task: Task) -> Numbers:
+    numbers = measure(task.study.measures, task.trial)
+    clear_cache()  # no other task needs these stages
+    return numbers
+
+
 def on_cores(tasks: Sequence[Task]) -> Iterable[Numbers]:
     """A task stays whole, so that its measures share their stages."""
-    with joblib.parallel_config(
+    backend = joblib.parallel_config(
         "loky", inner_max_num_threads=1, initializer=end_with, initargs=(os.getpid(),)
-    ):
+    )
+    with backend, warnings.catch_warnings():
+        # Between tasks, loky renews a worker that has grown. Nothing is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         n_jobs = min(joblib.cpu_count(), MAX_PROCESSES)
         yield from joblib.Parallel(n_jobs, return_as="generator", batch_size=1)(
-            joblib.delayed(measure)(task.study.measures, task.trial) for task in tasks
+            joblib.delayed(_whole_task)(task) for task in tasks
         )
 
 
-def plan(
-    study: Study, n_seeds: int | None, paper_seeds: bool, corpus: Path | None
-) -> tuple[list[Trial], int | None]:
-    """The trials, and in how many speaker splits. With a corpus, each seed draws its own split."""
-    count, n_splits = n_seeds or study.n_seeds, study.n_splits
+def plan(study: Study, n_seeds: int | None, paper_seeds: bool, corpus: Path | None) -> list[Trial]:
+    """The paper's counts apply to the preset `paper` alone, which is what the verdicts judge."""
+    counts = dict.fromkeys(PRESETS, (n_seeds or study.n_seeds, study.n_splits))
     if paper_seeds and study.paper_seeds:
-        count, n_splits = study.paper_seeds * (study.paper_splits or 1), study.paper_splits
-    trials = [
-        Trial(preset, seed, seed % (n_splits or 1), corpus)
+        counts["paper"] = study.paper_seeds * study.paper_splits, study.paper_splits
+    return [
+        Trial(preset, seed, seed % n_splits, corpus)
+        for preset, (count, n_splits) in counts.items()
         for seed in range(count)
-        for preset in PRESETS
     ]
-    return trials, n_splits and (count if corpus else min(n_splits, count))
 
 
 def compute(
@@ -78,21 +86,31 @@ def compute(
         raise ValueError(f"The number of seeds must be from 1 to {MAX_SEEDS}, not {n_seeds}.")
     if corpus:  # a bad one is refused now, not minutes in
         read_corpus(experiments.get("speech").settings(corpus=corpus))
-    plans = [(study, *plan(study, n_seeds, paper_seeds, corpus)) for study in studies]
-    tasks = [Task(study, trial) for study, trials, _ in plans for trial in trials]
-    found: dict[tuple[str, str], list[Numbers]] = {}
+    tasks = [Task(s, trial) for s in studies for trial in plan(s, n_seeds, paper_seeds, corpus)]
+    done = []
     progress.report("Starting", 0)
-    for n_done, (task, numbers) in enumerate(zip(tasks, runner(tasks), strict=True), 1):
-        found.setdefault((task.study.title, task.trial.preset), []).append(numbers)
-        progress.report(f"{task.study.title}, seed {task.trial.seed}", n_done / len(tasks))
-    sections = []
-    for study, _, n_splits in plans:
-        runs = {preset: found[study.title, preset] for preset in PRESETS}
-        rows = [_row(study, claim, runs) for claim in study.claims]
-        sections.append(
-            Section(study.paper, study.title, len(runs["paper"]), n_splits, _added(study), rows)
-        )
+    for task, numbers in zip(tasks, runner(tasks), strict=True):
+        done.append((task, numbers))
+        progress.report(f"{task.study.title}, {task.trial.preset}", len(done) / len(tasks))
+    sections = [
+        _section(study, [(task.trial, numbers) for task, numbers in done if task.study is study])
+        for study in studies
+    ]
     return Scorecard(version("esncore"), str(corpus or SHIPPED), sections)
+
+
+def _section(study: Study, done: Sequence[tuple[Trial, Numbers]]) -> Section:
+    runs = {name: [found for trial, found in done if trial.preset == name] for name in PRESETS}
+    # With a corpus, the seed draws the split as well as the network.
+    splits = {t.seed if t.corpus else t.split for t, _ in done if t.preset == "paper"}
+    return Section(
+        study.paper,
+        study.title,
+        {preset: len(each) for preset, each in runs.items()},
+        len(splits) if study.n_splits > 1 else None,
+        _added(study),
+        [_row(study, claim, runs) for claim in study.claims],
+    )
 
 
 def _added(study: Study) -> list[str]:
@@ -118,7 +136,7 @@ def _row(study: Study, claim: Claim, runs: Mapping[str, Sequence[Numbers]]) -> R
     rule = claim.rule
     if claim.is_spread and len(values["paper"]) < 2:
         rule = Incomparable("A spread needs at least two seeds.")
-        values = {preset: [0.0] for preset in PRESETS}
+        values = {preset: [] for preset in PRESETS}
     elif claim.is_spread:
         values = {preset: [100 * stdev(each) / mean(each)] for preset, each in values.items()}
     paper, best = (Ours.of(values[preset], _link(study, claim, preset)) for preset in PRESETS)

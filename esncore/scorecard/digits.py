@@ -101,7 +101,7 @@ CLAIMS = (
         "Fig. 4",
         "The error with 200 features",
         "0.618",
-        "Held-out NRMSE of the linear readout. Best uses more features.",
+        "Held-out NRMSE of the linear readout. Best has more features, and is tuned for the gate.",
         rules.near(0.618),
     ),
     Claim(
@@ -146,7 +146,7 @@ CLAIMS = (
     Claim(
         "smooth",
         "Fig. 5",
-        "The first 12 see coarse patterns",
+        "The first 12 features see coarse patterns",
         "“low spatial frequency”",
         _SMOOTHNESS,
         Within(low=0.5),
@@ -155,7 +155,7 @@ CLAIMS = (
     Claim(
         "upright",
         "Fig. 5",
-        "They respond to vertical and diagonal lines",
+        "The first 12 respond to vertical and diagonal lines",
         "“primarily”",
         "The share of their maps' squared slope that runs sideways; a diagonal gives 50%.",
         Within(low=50),
@@ -165,7 +165,7 @@ CLAIMS = (
     Claim(
         "rough",
         "Fig. 5",
-        "The last 6 see no clear pattern",
+        "The last 6 features see no clear pattern",
         "“little order”",
         _SMOOTHNESS,
         Within(high=0.5),
@@ -174,7 +174,7 @@ CLAIMS = (
     Claim(
         "fragile",
         "Fig. 5",
-        "They change with a single pixel's shift",
+        "The last 6 change with a single pixel's shift",
         "“greatly influenced”",
         _ONE_PIXEL,
         Within(low=50),
@@ -228,7 +228,7 @@ CLAIMS = (
         "harder",
         "Sec. 2.2",
         "Complex data is harder than the sine",
-        "“not as well”",
+        "“does not work as well”",
         "The error on digits over that on the shifted sine.",
         rules.HIGHER,
         "×",

@@ -98,7 +98,7 @@ CLAIMS = (
         "Table 1",
         "Both directions do about equally well",
         "0.91×",
-        "The test error of the image over that of the position, on the scales above.",
+        "The test error of the image over that of the position, each on our scale.",
         rules.SIMILAR,
         "×",
         "errors",

@@ -13,7 +13,7 @@ from esncore.modular import OFFSETS
 from esncore.scorecard import digits, rules
 from esncore.scorecard.measures import MOST_INVARIANT, mismatch
 from esncore.scorecard.rules import Within
-from esncore.scorecard.study import Claim, Numbers, Trial
+from esncore.scorecard.study import Claim, Measure, Numbers, Trial
 
 MODULAR = {"architecture": "modular"}
 _claim = partial(Claim, tab="modules", changes=MODULAR)
@@ -67,7 +67,7 @@ CLAIMS = (
         _claim(
             direction,
             "Fig. 7",
-            f"One undistorted run teaches {direction} invariance",
+            f"One undistorted run teaches modules {direction} invariance",
             "“locally shift invariant”",
             "The first 5 features' held-out mismatch over that move; unrelated ones give 100%.",
             rules.ALMOST_NONE,
@@ -79,7 +79,7 @@ CLAIMS = (
     _claim(
         "modular-error",
         "Sec. 2.2",
-        "The error with 30 features",
+        "The modules' error with 30 features",
         "0.634",
         "Held-out NRMSE, with 30 for each module. Best uses more.",
         rules.near(0.634),
@@ -87,7 +87,7 @@ CLAIMS = (
     _claim(
         "modular-optimum",
         "Sec. 2.2",
-        "The error is lowest with 30 features",
+        "The modules' error is lowest with 30 features",
         "30",
         "The count for each module with the lowest held-out error.",
         Within(25, 35),
@@ -104,7 +104,7 @@ CLAIMS = (
     _claim(
         "same-curve",
         "Sec. 2.2",
-        "Their error curve is that of Fig. 6",
+        "The modules' error curve is that of Fig. 6",
         "“almost identical”",
         "The mean gap between the two curves, at each tenth of the features.",
         Within(high=100 * rules.TOLERANCE),
@@ -113,10 +113,13 @@ CLAIMS = (
     _claim(
         "same-maps",
         "Sec. 2.2",
-        "Their feature maps are those of Fig. 5",
+        "The modules' feature maps are those of Fig. 5",
         "“almost identical”",
         "The first 12 maps' correlation with the closest window of the single reservoir's.",
         Within(low=0.9),
     ),
 )
-MEASURES = (against_single, *(partial(invariance, direction) for direction in OFFSETS))
+MEASURES: tuple[Measure, ...] = (
+    against_single,
+    *(partial(invariance, direction) for direction in OFFSETS),
+)

@@ -40,7 +40,7 @@ class Within:
         holds = self.low <= middle <= self.high
         reason = f"Needs {self.text(unit)}; we get {number(middle, unit)}."
         if n_others := sum((self.low <= value <= self.high) != holds for value in values):
-            reason += f" {n_others} of {len(values)} seeds {'miss' if holds else 'meet'} it."
+            reason += f" {'Missed' if holds else 'Met'} in {n_others} of {len(values)} seeds."
         return REPRODUCED if holds else NOT_REPRODUCED, reason
 
 

@@ -11,7 +11,7 @@ from esncore.experiments import recovery, sine
 from esncore.scorecard import rules
 from esncore.scorecard.measures import MOST_INVARIANT, fewest_features, lead, mismatch
 from esncore.scorecard.rules import Incomparable, Within
-from esncore.scorecard.study import Claim, Numbers, Trial
+from esncore.scorecard.study import Claim, Measure, Numbers, Trial
 
 DISTORTIONS = {"shift": "a shift", "scale": "a scaling", "both": "shift and scaling"}
 
@@ -19,6 +19,10 @@ DISTORTIONS = {"shift": "a shift", "scale": "a scaling", "both": "shift and scal
 def _mismatches(s: sine.Settings) -> Array:
     pair, features = sine.held_out_pair(s), sine.comparison(s).features
     return mismatch(*map(features.transform, sine.states(s, pair.first, pair.second)))
+
+
+def _order(mismatches: Array) -> float:
+    return float(spearmanr(np.arange(len(mismatches)), mismatches).statistic)
 
 
 def figure_2(distortion: str, trial: Trial) -> Numbers:
@@ -32,15 +36,17 @@ def figure_2(distortion: str, trial: Trial) -> Numbers:
 
 def method(trial: Trial) -> Numbers:
     s = trial.settings("sine")
-    features = sine.comparison(s).features
-    runs = [x for *pair, _ in sine.training_runs(s) for x in pair]
-    y = np.concatenate([features.transform(x) for x in runs], dtype=np.float64)
-    gaps = np.vstack([y.mean(axis=0), y.T @ y / len(y) - np.eye(y.shape[1])])
-    u, held_out = sine.held_out_pair(s).first.values, _mismatches(s)
-    untouched = recovery.build_reservoir(s, s.n_units, 1)
+    features, gaps, mismatches = sine.comparison(s).features, [], []
+    for *runs, _ in sine.training_runs(s):  # pair by pair, to keep memory small
+        pair = [features.transform(x) for x in runs]
+        y = np.concatenate(pair)
+        gaps.append(np.vstack([y.mean(axis=0), y.T @ y / len(y) - np.eye(y.shape[1])]))
+        mismatches.append(np.mean((pair[0] - pair[1]) ** 2, axis=0))
+    u, untouched = sine.held_out_pair(s).first.values, recovery.build_reservoir(s, s.n_units, 1)
     return {
-        "constraints": np.abs(gaps).max(),
-        "ordered": spearmanr(np.arange(len(held_out)), held_out).statistic,
+        "constraints": np.abs(np.mean(gaps, axis=0)).max(),
+        "ordered": _order(np.mean(mismatches, axis=0)),
+        "ordered-held-out": _order(_mismatches(s)),
         "untouched": np.abs(sine.reservoir(s).transform(u) - untouched.transform(u)).max(),
     }
 
@@ -87,7 +93,7 @@ def _figure_2_claims(distortion: str) -> tuple[Claim, Claim]:
         Claim(
             f"informative-{distortion}",
             "Fig. 2",
-            f"They keep the sine under {words}",
+            f"The first 5 keep the sine under {words}",
             "“a lot of information”",
             "The clean sine's variance that they explain, held out.",
             rules.MOSTLY,
@@ -112,7 +118,16 @@ CLAIMS = (
         "Sec. 2",
         "Features come in order of invariance",
         "“imposes order”",
-        "Rank correlation of a feature's place with its held-out mismatch.",
+        "Rank correlation of a feature's place with its mismatch, on the training runs.",
+        Within(low=0.9),
+        tab="features",
+    ),
+    Claim(
+        "ordered-held-out",
+        "Fig. 2",
+        "The order of invariance holds for a new signal",
+        "“most to less invariant”",
+        "Rank correlation of a feature's place with its mismatch, held out.",
         Within(low=0.9),
         tab="features",
     ),
@@ -191,4 +206,9 @@ CLAIMS = (
         "%",
     ),
 )
-MEASURES = (*(partial(figure_2, name) for name in DISTORTIONS), method, figure_3, wide_range)
+MEASURES: tuple[Measure, ...] = (
+    *(partial(figure_2, name) for name in DISTORTIONS),
+    method,
+    figure_3,
+    wide_range,
+)

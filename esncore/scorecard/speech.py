@@ -66,7 +66,7 @@ _TABLE_1 = (
 )
 _FIGURE_3 = (
     ("coefficients", "The 12 coefficients are extracted well", "“well approximated”"),
-    ("energy", "So is the log-energy, our first coefficient", "“well approximated”"),
+    ("energy", "The log-energy (our first MFCC) is extracted well", "“well approximated”"),
     ("spectrum", "The recalled spectrum follows the true one", "“qualitatively covering”"),
 )
 CLAIMS = (

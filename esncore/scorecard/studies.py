@@ -32,7 +32,7 @@ STUDIES = (
         "embedding",
         embedding.MEASURES,
         embedding.CLAIMS,
-        n_seeds=10,
+        n_seeds=5,
         paper_seeds=100,
         extensions={
             **_RECALL,

@@ -61,6 +61,6 @@ class Study:
     claims: tuple[Claim, ...]
     n_seeds: int
     paper_seeds: int | None = None
-    n_splits: int | None = None
-    paper_splits: int | None = None
+    n_splits: int = 1
+    paper_splits: int = 1
     extensions: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,3 @@
+from esncore.ui import scorecard
+
+scorecard.show()
