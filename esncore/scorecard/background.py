@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError
 from typing import TYPE_CHECKING
 
 from esncore import progress
@@ -67,9 +67,13 @@ class Recomputation:
         self.doing, self.fraction = doing, fraction or 0.0
 
     def _run(self) -> None:
+        from joblib.externals.loky.process_executor import ShutdownExecutorError
+
         try:
             with progress.listening(self._hear):
                 self.card = _compute()
+        except (ShutdownExecutorError, CancelledError):
+            pass  # the server is stopping
         except BrokenExecutor:
             self.error = "The worker stopped, perhaps for lack of memory; recompute to try again."
         except Exception:

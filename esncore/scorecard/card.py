@@ -34,13 +34,10 @@ class Ours:
 
     @classmethod
     def of(cls, values: list[float], link: str) -> Self:
-        def rounded(value: float) -> float:
-            return float(f"{value:.5g}")
-
         if not values:
             return cls(None, None, None, None, link)
-        std = rounded(stdev(values)) if len(values) > 1 else None
-        return cls(rounded(median(values)), rounded(min(values)), rounded(max(values)), std, link)
+        std = stdev(values) if len(values) > 1 else None
+        return cls(median(values), min(values), max(values), std, link)
 
     def spread(self) -> str:
         low, high = number(self.low), number(self.high)
