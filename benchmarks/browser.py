@@ -14,20 +14,22 @@ from tests import driving
 WATCH = """() => {
   window.paints = [];
   let pending = false;
+  const painted = () => { pending = false; paints.push(performance.now()); };
   new MutationObserver((changes) => {
-    if (pending || !changes.some((c) => c.target.closest?.(".cartesianlayer .plot, .overplot"))) return;
+    if (pending || !changes.some((c) => c.target.closest?.(".cartesianlayer"))) return;
     pending = true;
-    requestAnimationFrame(() => setTimeout(() => { pending = false; paints.push(performance.now()); }));
-  }).observe(document.body, {subtree: true, attributeFilter: ["d", "href", "xlink:href"], childList: true});
+    requestAnimationFrame(() => setTimeout(painted));
+  }).observe(document.body, {subtree: true, attributeFilter: ["d", "href"], childList: true});
   document.addEventListener("loadstart", () => (window.heard = performance.now()), true);
   for (const kind of ["pointerdown", "pointerup"]) {
     addEventListener(kind, () => (window[kind] = performance.now()), true);
   }
 }"""
-DRAG_SECONDS = 3
+# Quick enough that a slider has more stops to pass than frames can be drawn.
+DRAG_SECONDS = 1.5
 
 
-def repaints_a_second(visitor, element, *, span=(0.1, 0.6), round_trip=False):
+def repaints_a_second(visitor, element, *, span=(0.04, 0.96), round_trip=False):
     def places():
         start = time.monotonic()
         while (elapsed := time.monotonic() - start) < DRAG_SECONDS:
@@ -127,11 +129,11 @@ def changes(visitor):
     change("sine", "spectral_radius", "")
     for name in ("spectral_radius", "leak_rate", "strength"):
         drag("sine", name, "10; aim 20")
-    drag("sine", "input_scale", "10; aim 20", span=(0.02, 0.98))
+    drag("sine", "input_scale", "10; aim 20")
     watched(visitor, "dynamics")
     drag("dynamics", "spectral_radius", "10; aim 20")
     watched(visitor, "digits")
-    drag("digits", "n_features", "10", span=(0.02, 0.98))
+    drag("digits", "n_features", "10")
     change("digits", "spectral_radius", "0.5 s")
     change("digits", "leak_rate", "0.5 s")
     watched(visitor, "embedding")

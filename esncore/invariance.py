@@ -11,7 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 from esncore import linalg
 from esncore.arrays import Array
 from esncore.linalg import Moments
-from esncore.sequences import Sequences, read_sequences
+from esncore.sequences import Sequences, read_sequences, refuse_gaps
+from esncore.threads import instead_of_blas
 
 
 @dataclass(frozen=True)
@@ -128,8 +129,13 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         weights = None
         if self.half_life is not None:
             weights = 0.5 ** (np.arange(len(a))[::-1] / self.half_life)
-        total = linalg.moments(a, b, np.add, weights)
-        gap = linalg.moments(a, b, np.subtract, weights)
+        try:
+            total = linalg.moments(a, b, np.add, weights)
+            gap = linalg.moments(a, b, np.subtract, weights)
+        except ValueError:  # only now is a pass over the data to find a NaN worth its time
+            refuse_gaps(first)
+            refuse_gaps(second)
+            raise
         n_steps, resolution = len(a), max(float(np.finfo(v.dtype).eps) for v in (a, b))
         if not fresh:
             kept = 1.0 if self.half_life is None else 0.5 ** (n_steps / self.half_life)
@@ -147,7 +153,8 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         check_is_fitted(self)
         self._check_parameters(self.n_features_in_)
         if self.solution_ is None:
-            self.solution_ = _solve(self.moments_, self.difference_, self.resolution_)
+            with instead_of_blas(128 <= self.n_features_in_ <= 1000):
+                self.solution_ = _solve(self.moments_, self.difference_, self.resolution_)
         return self.solution_
 
     def _check_width(self, sequences: Sequences) -> None:
@@ -191,7 +198,7 @@ def _solve(both: Moments, difference: Moments, resolution: float) -> Solution:
 def _read_pair(x: Any, x_tilde: Any) -> tuple[Sequences, Sequences]:
     if x_tilde is None:
         raise ValueError("x_tilde is missing; give a second view of x, such as a distorted run.")
-    first, second = read_sequences(x), read_sequences(x_tilde)
+    first, second = (read_sequences(view, check_finite=False) for view in (x, x_tilde))
     if first.steps.shape != second.steps.shape:
         raise ValueError(
             f"x has {first.steps.shape} steps and columns but x_tilde has {second.steps.shape}; "

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
 
 from esncore.arrays import Array
+from esncore.threads import instead_of_blas
 
 BLOCK = 2048
 # A direction with less variance than this, among standardised columns, is lost in rounding.
@@ -64,19 +66,25 @@ def moments(
         block -= origin
         return block
 
-    def gather(dtype: Any) -> Moments | None:
-        origin = centred(slice(-256, None), dtype, 0.0).mean(axis=0)
-        weight, total, scatter = 0.0, np.zeros(width), np.zeros((width, width))
-        for rows in blocks(len(x)):
+    def sums(dtype: Any, origin: Array, rows: slice) -> tuple[float, Array, Array]:
+        with np.errstate(over="ignore", invalid="ignore"):  # each thread has its own
             block = centred(rows, dtype, origin)
             roots = np.ones(len(block), dtype)
             if weights is not None:
                 roots = np.sqrt(weights[rows])
                 block *= roots[:, None]
-            weight += float(roots @ roots)
-            total += roots @ block
-            scatter += block.T @ block
-            if dtype == np.float32 and rows.start == 0 and _scaled_factor(scatter, scatter) is None:
+            return float(roots @ roots), roots @ block, block.T @ block
+
+    def gather(dtype: Any) -> Moments | None:
+        origin = centred(slice(-256, None), dtype, 0.0).mean(axis=0)
+        weight, total, scatter = 0.0, np.zeros(width), np.zeros((width, width))
+        # Summed in order, so the number of threads changes nothing.
+        for part in spread(partial(sums, dtype, origin), blocks(len(x))):
+            is_first = weight == 0
+            weight += part[0]
+            total += part[1]
+            scatter += part[2]
+            if dtype == np.float32 and is_first and _scaled_factor(scatter, scatter) is None:
                 return None
         around_mean = scatter - np.outer(total, total / weight)
         if dtype == np.float32 and not _resolved(around_mean, scatter):
@@ -86,7 +94,7 @@ def moments(
     width = x.shape[1]
     is_large = width >= 128 and len(x) >= 8 * width
     is_single = all(part.dtype == np.float32 for part in (x, other) if part is not None)
-    with np.errstate(over="ignore", invalid="ignore"):
+    with instead_of_blas(is_large) as spread, np.errstate(over="ignore", invalid="ignore"):
         found = gather(np.float32) if is_large and is_single and weights is None else None
         found = found or gather(np.float64)
     if found is None or not np.isfinite(found.scatter).all():

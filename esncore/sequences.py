@@ -33,7 +33,7 @@ class Sequences:
         return rows.reshape(len(self), -1, rows.shape[1]) if self.form == "batch" else rows
 
 
-def read_sequences(u: Any) -> Sequences:
+def read_sequences(u: Any, *, check_finite: bool = True) -> Sequences:
     """(T,), (T, D), (B, T, D), or a list of (T,) or (T, D) arrays."""
     if _holds_sequences(u):
         parts = [_as_steps(part, f"Sequence {b}", 2) for b, part in enumerate(u)]
@@ -50,7 +50,8 @@ def read_sequences(u: Any) -> Sequences:
         steps = array.reshape(-1, array.shape[-1])
         bounds = np.arange(0, len(steps) + 1, array.shape[-2])
         found = Sequences(steps, bounds, "batch" if array.ndim == 3 else "one")
-    _refuse_gaps(found)
+    if check_finite:
+        refuse_gaps(found)
     return found
 
 
@@ -78,7 +79,7 @@ def _as_steps(values: Any, name: str, max_ndim: int) -> Array:
     return array[:, None] if array.ndim == 1 else array
 
 
-def _refuse_gaps(found: Sequences) -> None:
+def refuse_gaps(found: Sequences) -> None:
     if np.isfinite(found.peak):
         return
     row, channel = np.argwhere(~np.isfinite(found.steps))[0]

@@ -10,7 +10,7 @@ import pytest
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from esncore import Reservoir
+from esncore import Reservoir, threads
 from esncore.kernel import loops, run
 
 TOLERANCE = {np.float32: 1e-4, np.float64: 1e-9}
@@ -137,7 +137,7 @@ def test_a_seam_that_shows_is_run_again_uncut(calls, dtype):
 
 
 def test_threads_follow_the_blas_limit_unless_told(calls, monkeypatch):
-    monkeypatch.setattr(run, "_machine", lambda real=run._machine: (real()[0], 2))
+    monkeypatch.setattr(threads, "_machine", lambda real=threads._machine: (real()[0], 2))
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     batch = noise(64, 100, 1)
     for limit, n_jobs, is_threaded in ((1, None, False), (2, None, True), (1, 2, True)):

@@ -130,6 +130,6 @@ def test_visitors_share_a_background_worker_and_can_stop():
     with progress.listening(stop), pytest.raises(InterruptedError):
         list(other_visitor)
     assert len(next(in_background(long))) < 10
-    worker = psutil.Process(background._submit(os.getpid).result())
+    worker = psutil.Process(background.submit(os.getpid).result())
     assert worker.pid != os.getpid()
     assert worker.nice() > psutil.Process().nice() or worker.nice() == 19

@@ -1,18 +1,16 @@
 """Covers the input with as little work as it can: lanes, threads, and pieces of long sequences."""
 
 import math
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import partial
 
-import joblib
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from esncore.arrays import Array
 from esncore.kernel import loops
 from esncore.kernel.network import Network
+from esncore.threads import thread_limit
 
 # A step of all lanes takes about as long as this many steps of one sequence.
 _LANES_COST = 3.5
@@ -92,7 +90,7 @@ def _run_spans(
     n_alone = _count_alone(network, lengths[longest_first])
     cost = max(1, network.weights.size // (30 * network.n_units))
     worthwhile = int(lengths.sum()) * network.n_units * cost // _WORK_PER_THREAD
-    n_threads = min(worthwhile, _thread_limit(n_jobs)) if min(worthwhile, len(spans)) > 1 else 1
+    n_threads = min(worthwhile, thread_limit(n_jobs)) if min(worthwhile, len(spans)) > 1 else 1
 
     jobs: list[Callable[[], None]] = []
     for in_lanes, chosen in enumerate(np.split(longest_first, [n_alone])):
@@ -119,20 +117,3 @@ def _count_alone(network: Network, lengths: Array) -> int:
     alone = np.concatenate([[0], np.cumsum(lengths)])
     lane_steps = np.maximum(np.append(lengths, 0), (alone[-1] - alone) / network.n_lanes)
     return int(np.argmin(alone + _LANES_COST * lane_steps))
-
-
-def _thread_limit(n_jobs: int | None) -> int:
-    if n_jobs is not None and n_jobs > 0:
-        return n_jobs
-    libraries, n_cores = _machine()
-    if n_jobs == -1:
-        return n_cores
-    limits = [library["num_threads"] for library in libraries.info()]
-    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdigit():
-        limits.append(int(asked))  # Apple's BLAS has no limit to read
-    return min([n_cores, *filter(None, limits)])
-
-
-@cache
-def _machine() -> tuple[ThreadpoolController, int]:
-    return ThreadpoolController().select(user_api="blas"), joblib.cpu_count()

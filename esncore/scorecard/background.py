@@ -22,19 +22,19 @@ def on_shared_workers(tasks: Sequence["Task"]) -> Iterator["Numbers"]:
     """One measure at a time, and only after visitors' sweeps have had their turns."""
     from esncore.experiments.stages import clear_cache
     from esncore.scorecard.compute import measure
-    from esncore.sweep.background import _submit
+    from esncore.sweep.background import submit
 
     def is_idle() -> bool:
         start = time.monotonic()
-        _submit(int).result()
+        submit(int).result()
         return time.monotonic() - start < _IDLE_SECONDS
 
     for task in tasks:
         numbers: Numbers = {}
         for each in task.study.measures:
             any(is_idle() for _ in range(_MOST_TURNS_GIVEN))
-            numbers |= _submit(measure, [each], task.trial).result()
-        _submit(clear_cache)
+            numbers |= submit(measure, [each], task.trial).result()
+        submit(clear_cache)
         yield numbers
 
 

@@ -46,7 +46,7 @@ _outcomes: LRUCache[Hashable, Outcome] = LRUCache(20_000)
 
 def start_workers(experiment: str = "sine") -> None:
     """Have the workers load an experiment, without waiting for that."""
-    _submit(_load, experiment)
+    submit(_load, experiment)
 
 
 def stop_workers() -> None:
@@ -72,7 +72,7 @@ def in_background(sweep: Sweep) -> Generator[list[Outcome], None, None]:
             progress.report("Filling in the map", n_done / sweep.n_runs)
             while waiting and len(running) <= N_WORKERS:
                 batch = [waiting.popleft() for _ in range(min(size, len(waiting)))]
-                running.append((_submit(_timed, sweep, batch), batch))
+                running.append((submit(_timed, sweep, batch), batch))
             if not wait([running[0][0]], BATCH_SECONDS).done:
                 continue
             future, batch = running.popleft()
@@ -93,7 +93,7 @@ def in_background(sweep: Sweep) -> Generator[list[Outcome], None, None]:
             future.cancel()
 
 
-def _submit(work: Callable[..., T], *arguments: Any) -> Future[T]:
+def submit(work: Callable[..., T], *arguments: Any) -> Future[T]:
     global _pool
     with _lock:
         if _pool is not None:
