@@ -14,7 +14,7 @@ from esncore import progress
 from esncore.experiments.settings import BaseSettings, noting_reads
 from esncore.experiments.user_file import UserFile
 
-MAX_BYTES = 400 * 2**20
+MAX_BYTES = 300 * 2**20
 _KEY_BYTES = 2048
 
 S = TypeVar("S", bound=BaseSettings)

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from esncore import progress
+from esncore.ui import allocator
 
 # Bounds the memory in use when a class opens a heavy page; other pages have their own queue.
 AT_ONCE = 2
@@ -93,3 +94,5 @@ class Job:
         with self._news:
             self.done = True
             self._news.notify_all()
+        if self._heavy:
+            allocator.release_freed_memory()

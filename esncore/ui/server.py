@@ -14,6 +14,8 @@ from starlette.formparsers import MultiPartParser
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
+from esncore.ui import allocator
+
 STATIC = Path(__file__).parent / "static"
 
 
@@ -44,6 +46,7 @@ def _warm_up() -> None:
 async def lifespan(_: Any) -> AsyncIterator[None]:
     # Starlette would spill an upload over 1 MB into a temporary file.
     MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 1) * 2**20
+    allocator.share_one_heap()
     threading.Thread(target=_warm_up, daemon=True).start()
     yield
     if sweep := sys.modules.get("esncore.sweep"):
