@@ -25,8 +25,10 @@ class BaseSettings:
             object.__setattr__(self, name, parameter.parse(name, getattr(self, name)))
 
     @classmethod
+    @cache
     def parameters(cls) -> dict[str, Parameter]:
-        return _declared(cls)
+        hints = get_type_hints(cls, include_extras=True)
+        return {field.name: hints[field.name].__metadata__[-1] for field in fields(cls)}
 
     def as_dict(self) -> dict[str, Any]:
         """Every value, fit for JSON: a file stands as its name."""
@@ -46,12 +48,6 @@ class BaseSettings:
             if (reads := _reads.get()) is not None:
                 reads.add(name)
             return object.__getattribute__(self, name)
-
-
-@cache
-def _declared(cls: type[BaseSettings]) -> dict[str, Parameter]:
-    hints = get_type_hints(cls, include_extras=True)
-    return {field.name: hints[field.name].__metadata__[-1] for field in fields(cls)}
 
 
 @contextmanager

@@ -102,7 +102,7 @@ def stage(compute: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
 
     @wraps(compute)
     def cached(settings: S, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        call = (compute, type(settings), args, tuple(kwargs.items()))
+        call: tuple[Any, ...] = (compute, type(settings), args, tuple(kwargs.items()))
         with noting_reads():
             value, names = find(call, settings) or make(
                 call, settings, lambda: compute(settings, *args, **kwargs)
