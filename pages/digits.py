@@ -3,24 +3,34 @@ from esncore.ui.page import ExperimentPage
 EQUATIONS = r"""
 **The reservoir** reads one column $u$ of pixels at each step (Eq. 1).
 
-$$x(t+1) = (1-\lambda)\,x(t) + \lambda \tanh\big(W_{in}\,u(t+1) + W x(t)\big)$$
+$$
+x(t+1) = (1-\lambda)\,x(t) + \lambda \tanh\big(W_{in}\,u(t+1) + W x(t)\big)
+$$
 
 **The features** $y = PZx$ differ least between two strips of the same digits with different
 shifts (Eq. 3). A linear readout from the first $K$ gives the unshifted column of 4 steps ago.
 
-$$\min\ \langle (y_j - \tilde y_j)^2 \rangle_t$$
+$$
+\min\ \langle (y_j - \tilde y_j)^2 \rangle_t
+$$
 
 **A correlation map** shows what feature $i$ responds to in the last 12 columns.
 
-$$FC_i = \langle y_i(t) \cdot [u(t-11) \dots u(t)] \rangle_t$$
+$$
+FC_i = \langle y_i(t) \cdot [u(t-11) \dots u(t)] \rangle_t
+$$
 
 **Modules** need no second strip: module $i$ is paired with its neighbour.
 
-$$\min\ \langle (y^i_j(t) - y^{i+1}_j(t))^2 \rangle_t$$
+$$
+\min\ \langle (y^i_j(t) - y^{i+1}_j(t))^2 \rangle_t
+$$
 
 **The gated readout**, our extension, estimates the shift as $p$ and mixes the delayed input by it.
 
-$$p = \text{softmax}(s\,A\,x(t)), \qquad \hat u = B\,\big(p \otimes u(t - \text{delay})\big)$$
+$$
+p = \text{softmax}(s\,A\,x(t)), \qquad \hat u = B\,\big(p \otimes u(t - \text{delay})\big)
+$$
 """
 
 ExperimentPage(

@@ -3,17 +3,23 @@ from esncore.ui.page import ExperimentPage
 EQUATIONS = r"""
 **One hidden layer** is driven by every modality $x^{(m)}$: image, position and perhaps label.
 
-$$h = \tanh\Big(\sum_m W^{(m)} x^{(m)} + b\Big)$$
+$$
+h = \tanh\Big(\sum_m W^{(m)} x^{(m)} + b\Big)
+$$
 
 **Balancing** refits the random weights so that each modality gives the share $g^{(m)}$ of the
 activations $A$. The shares sum to 1.
 
-$$W^{(m)\top} = g^{(m)} \big(X^{(m)\top} X^{(m)} + \beta^{(m)} I\big)^{-1} X^{(m)\top} A$$
+$$
+W^{(m)\top} = g^{(m)} \big(X^{(m)\top} X^{(m)} + \beta^{(m)} I\big)^{-1} X^{(m)\top} A
+$$
 
 **Recall** clamps what is given, reads out the rest with weights fitted under the ridge
 $\alpha^{(m)}$, and feeds those estimates back until they settle.
 
-$$\hat x^{(m)} = W_{out}^{(m)} h + c^{(m)}$$
+$$
+\hat x^{(m)} = W_{out}^{(m)} h + c^{(m)}
+$$
 
 **The error** (NMSE, Eq. 4) is the mean squared error of a pixel from 0 to 1, or of a map
 coordinate from −1 to 1. This is a reconstruction: our copy of the paper lacks section 2.

@@ -4,17 +4,23 @@ EQUATIONS = r"""
 **The reservoir** turns the input $u$ into many states $x$ (Eq. 1). $W$ has spectral radius
 $\rho$, and $\lambda$ is the leak rate.
 
-$$x(t+1) = (1-\lambda)\,x(t) + \lambda \tanh\big(W_{in}\,u(t+1) + W x(t)\big)$$
+$$
+x(t+1) = (1-\lambda)\,x(t) + \lambda \tanh\big(W_{in}\,u(t+1) + W x(t)\big)
+$$
 
 **The features** $y$ are the mixtures of states that differ least between two runs of the same
 sine under different distortions (Eqs. 3 to 6).
 
-$$\min\ \langle (y_j - \tilde y_j)^2 \rangle_t \quad\text{with}\quad \langle y_j \rangle_t = 0,\ \
-\langle y_j^2 \rangle_t = 1,\ \ \langle y_i y_j \rangle_t = 0$$
+$$
+\min\ \langle (y_j - \tilde y_j)^2 \rangle_t \quad\text{with}\quad \langle y_j \rangle_t = 0,\ \
+\langle y_j^2 \rangle_t = 1,\ \ \langle y_i y_j \rangle_t = 0
+$$
 
 **The error** of the linear readout from the first $K$ features is
 
-$$\text{NRMSE} = \sqrt{\text{mean squared error} \,/\, \text{variance of the clean sine}}$$
+$$
+\text{NRMSE} = \sqrt{\text{mean squared error} \,/\, \text{variance of the clean sine}}
+$$
 """
 
 ExperimentPage(

@@ -4,21 +4,27 @@ EQUATIONS = r"""
 **One hidden layer** is driven by every modality $x^{(m)}$ of a 25 ms frame: the spectrum, the MFCCs
 and perhaps the pitch. With recurrence, modality 0 is the last state and $\lambda$ the leak rate.
 
-$$h(k) = (1-\lambda)\,h(k-1) + \lambda \tanh\Big(\sum_m W^{(m)} x^{(m)}(k) + b\Big)$$
+$$
+h(k) = (1-\lambda)\,h(k-1) + \lambda \tanh\Big(\sum_m W^{(m)} x^{(m)}(k) + b\Big)
+$$
 
 **Balancing** refits the random weights so that each modality gives the share $g^{(m)}$ of the
 activations $A$. The shares sum to 1.
 
-$$W^{(m)\top} = g^{(m)} \big(X^{(m)\top} X^{(m)} + \beta^{(m)} I\big)^{-1} X^{(m)\top} A$$
+$$
+W^{(m)\top} = g^{(m)} \big(X^{(m)\top} X^{(m)} + \beta^{(m)} I\big)^{-1} X^{(m)\top} A
+$$
 
 **Recall** clamps the MFCCs and feeds the estimate of the spectrum back until it settles, or the
 other way round. This is a reconstruction: our copy of the paper lacks section 2.
 
 **The distance** between two power spectra $P$ and $\hat P$ of a clip at RMS 0.05 is
 
-$$\text{LSD} = \Big\langle \sqrt{\big\langle \big(10 \log_{10}
+$$
+\text{LSD} = \Big\langle \sqrt{\big\langle \big(10 \log_{10}
 \tfrac{P + 10^{-6}}{\hat P + 10^{-6}}\big)^2 \big\rangle_{\text{bins}}}
-\Big\rangle_{\text{frames}}$$
+\Big\rangle_{\text{frames}}
+$$
 """
 
 ExperimentPage(

@@ -4,14 +4,18 @@ EQUATIONS = r"""
 **One hidden layer** takes both groups. Balancing gives A the share $g$ of its input, whatever the
 number of columns and their units.
 
-$$h = \tanh\big(g\,W_A\,x_A + (1-g)\,W_B\,x_B + \text{bias}\big)$$
+$$
+h = \tanh\big(g\,W_A\,x_A + (1-g)\,W_B\,x_B + \text{bias}\big)
+$$
 
 **Each group** has a linear readout, $\hat x = V h + c$, fitted with ridge $\alpha$. To recall a
 group, the other is held fixed and the estimate is fed back until it settles.
 
 **The error** counts each column in its own standard deviations.
 
-$$\text{error} = \sqrt{\text{squared error of the estimate} \,/\, \text{that of the mean}}$$
+$$
+\text{error} = \sqrt{\text{squared error of the estimate} \,/\, \text{that of the mean}}
+$$
 """
 
 ExperimentPage(
