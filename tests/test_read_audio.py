@@ -158,3 +158,12 @@ def test_a_damaged_file_gives_samples_or_one_sentence(which, place, junk, cut):
         assert re.fullmatch(r"'clip\.wav' .+; .+\.", str(error))
     else:
         assert samples.ndim == 1 and len(samples) and np.isfinite(samples).all()
+
+
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path):
+    path = tmp_path / "tagged.wav"
+    with soundfile.SoundFile(path, "w", 16_000, 1) as file:
+        file.title = "cafe noir"
+        file.write(np.full(1600, 0.25))
+    path.write_bytes(path.read_bytes().replace(b"cafe", b"caf\xe9"))
+    assert np.array_equal(read_audio(path), np.full(1600, 0.25))

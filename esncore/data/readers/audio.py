@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -20,6 +20,8 @@ SAMPLE_RATE = 16_000
 # FFmpeg also reads playlists, which name other files and addresses. It gets these containers only,
 # and no protocol with which to open anything.
 _CONTAINERS_ONLY = {"format_whitelist": "wav,flac,mp3,ogg,mov,matroska", "protocol_whitelist": "-"}
+# Before version 19, PyAV must be told not to fail on tags that are not UTF-8.
+_ANY_TAGS: Any = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 _DAMAGED = "is damaged or cut short; export or copy it again"
 
 Blocks = Iterator[tuple[int, Array]]  # the sample rate, and (samples, channels) at that rate
@@ -80,7 +82,7 @@ def _ffmpeg_blocks(file: BinaryIO) -> Blocks:
 def _open(file: BinaryIO) -> InputContainer:
     file.seek(0)
     try:
-        container = av.open(file, "r", container_options=_CONTAINERS_ONLY, metadata_errors="ignore")
+        container = av.open(file, "r", container_options=_CONTAINERS_ONLY, **_ANY_TAGS)
     except (av.FFmpegError, OSError, ValueError):
         raise UnreadableError(
             "is not a whole WAV, FLAC, MP3, OGG, Opus, m4a or webm recording; save it as one"
