@@ -2,7 +2,8 @@
 
 import sys
 import threading
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
@@ -65,6 +66,18 @@ def _key(call: Hashable, names: tuple[str, ...], settings: BaseSettings) -> Hash
     return call, names, tuple(plain)
 
 
+@contextmanager
+def _holding(turn: Any) -> Iterator[None]:
+    """Like `with turn`, but the wait can be called off."""
+    progress.report("")
+    while not turn.acquire(timeout=0.05):
+        progress.report("")
+    try:
+        yield
+    finally:
+        turn.release()
+
+
 def stage(compute: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P], T]:
     """Cache `compute(settings, *hashable_arguments)` on only the settings that it reads.
 
@@ -85,8 +98,7 @@ def stage(compute: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
         with _lock:
             known = sorted(set().union(*read_sets.get(type(settings), [settings.parameters()])))
             turn = _under_way.setdefault(_key(call, tuple(known), settings), threading.RLock())
-        progress.report("")
-        with turn:
+        with _holding(turn):
             if found := find(call, settings):
                 return found
             with noting_reads() as reads:

@@ -5,23 +5,29 @@ import os
 import sys
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from esncore import progress
 from esncore.ui import allocator
 
-# Bounds the memory in use when a class opens a heavy page; other pages have their own queue.
+# Each queue has a lane for light jobs and one for those that turn out heavy. That bounds the
+# memory in use, and a few slow jobs never hold up a class's drags.
 AT_ONCE = 2
 ABANDONED_AFTER_SECONDS = 15
-HEAVY_AFTER_SECONDS = 0.05
+HEAVY_AFTER_CPU_SECONDS = 0.05
+HEAVY_AFTER_SECONDS = 0.5
 
-_queues: defaultdict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(AT_ONCE))
+_queues: dict[str, tuple[threading.Semaphore, threading.Semaphore]] = {}
 
 
 class _CalledOff(BaseException):
     """Not an Exception, so that no handler inside the work can swallow it."""
+
+
+class _MustWait(BaseException):
+    """Unwinds a job, so that it holds no memory and no stage's lock while it waits."""
 
 
 class Job:
@@ -37,8 +43,9 @@ class Job:
         self._published: dict[str, Any] = {}
         self._news = threading.Condition()
         self._last_asked = time.monotonic()
-        self._heavy = False
-        self._queue = _queues[queue] if queue else threading.Semaphore()
+        lanes = threading.Semaphore(AT_ONCE), threading.Semaphore(AT_ONCE)
+        self._lane, self._heavy_lane = _queues.setdefault(queue, lanes) if queue else lanes
+        self._has_place, self._started = False, 0.0
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     def publish(self, parts: dict[str, Any]) -> None:
@@ -68,22 +75,37 @@ class Job:
         self._check()
         if doing:
             self.doing, self.fraction = doing, fraction
-        if not self._heavy and time.thread_time() > HEAVY_AFTER_SECONDS:
-            self._heavy = True
+        if self._lane is self._heavy_lane:
+            return
+        seconds = time.monotonic() - self._started
+        if time.thread_time() > HEAVY_AFTER_CPU_SECONDS or seconds > HEAVY_AFTER_SECONDS:
             if sys.platform == "linux":  # only there is priority a thread's own
                 os.nice(5)
+            self._lane.release()
+            self._lane = self._heavy_lane
+            self._has_place = self._lane.acquire(blocking=False)
+            if not self._has_place:
+                raise _MustWait
+
+    def _work_in_turn(self, work: Callable[["Job"], None]) -> None:
+        while not self._lane.acquire(timeout=0.1):
+            self.doing, self.fraction = "Waiting for a turn on the server", None
+            self._check()
+        self.doing, self._has_place, self._started = "", True, time.monotonic()
+        try:
+            self._check()
+            with progress.listening(self._hear):
+                work(self)
+        finally:
+            if self._has_place:
+                self._lane.release()
 
     def _run(self, work: Callable[["Job"], None]) -> None:
         try:
-            while not self._queue.acquire(timeout=0.1):
-                self._hear("Waiting for a turn on the server", None)
-            try:
-                self.doing = ""
-                self._check()
-                with progress.listening(self._hear):
-                    work(self)
-            finally:
-                self._queue.release()
+            for _ in range(2):
+                with suppress(_MustWait):
+                    self._work_in_turn(work)
+                    break
         except _CalledOff:
             pass
         except ValueError as error:
@@ -94,5 +116,5 @@ class Job:
         with self._news:
             self.done = True
             self._news.notify_all()
-        if self._heavy:
+        if self._lane is self._heavy_lane:
             allocator.release_freed_memory()
