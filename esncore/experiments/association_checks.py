@@ -71,7 +71,7 @@ def error_metrics(name: str, label: str, help: str) -> dict[str, Metric]:
     """Describes what `Errors.metrics` gives."""
     return {
         name: Metric(f"{label} error", f"{help}, held out (NMSE)."),
-        f"{name}_mean": Metric(f"{label}, by the mean", "The error of always predicting the mean."),
+        f"{name}_mean": Metric(f"{label}, guessing", "The error of always guessing the mean."),
         f"{name}_train": Metric(f"{label}, training", f"{help}, on part of the training data."),
     }
 

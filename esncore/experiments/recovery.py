@@ -32,9 +32,9 @@ distortions.when_replaced.append(clear_cache)
 METRICS = {
     "nrmse": Metric(
         "Error (NRMSE)",
-        "With the invariant features, on held-out data: 0 is perfect, 1 is the mean.",
+        "With the invariant features, on held-out data: 0 is perfect, 1 is guessing the mean.",
     ),
-    "nrmse_pca": Metric("PCA", "The error with as many principal components instead."),
+    "nrmse_pca": Metric("With PCA", "The error with as many principal components instead."),
     "nrmse_raw": Metric("Raw units", "The error with as many of the units themselves instead."),
     "nrmse_all": Metric("All units", "The error with the whole reservoir."),
 }

@@ -10,7 +10,7 @@ Seed = Annotated[
     int,
     Number(
         "Seed",
-        "Picks the random weights and data. Change it to tell an effect from luck.",
+        "Another random draw of weights and data.",
         0,
         N_SEEDS - 1,
         integer=True,

@@ -51,7 +51,7 @@ class Settings(BaseSettings):
         float,
         Number(
             "Strength",
-            "How large the distortion is. At 1, an offset drifts by 2 to 3 standard deviations.",
+            "At 1, a drift of 2 to 3 standard deviations.",
             0,
             2,
             group="Data",

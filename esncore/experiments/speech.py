@@ -113,9 +113,9 @@ def run(s: Settings) -> SpeechResult:
 
 METRICS = {
     "lsd_db": Metric(
-        "Distance, dB", "Log-spectral distance (LSD) from the true spectrum to ours, held out."
+        "Our error, dB", "How far our spectrum is from the true one (log-spectral distance, LSD)."
     ),
-    "lsd_db_classic": Metric("librosa's, dB", "The same distance for librosa's MFCC inversion."),
+    "lsd_db_classic": Metric("librosa's, dB", "The same for the classic method, from librosa."),
     **checks.error_metrics("mfcc_nmse", "MFCC", "Mean squared error of the normalised MFCCs"),
     **checks.error_metrics(
         "spectrum_nmse", "Spectrum", "Mean squared error of the normalised log spectrum"
