@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 
 from esncore.arrays import Array
-from esncore.reservoir import Reservoir
+from esncore.reservoir import AUTO_DRIVE, Reservoir
 from esncore.seeding import stream
 from esncore.sequences import read_sequences
 
@@ -101,19 +101,26 @@ def memory_by_delay(reservoir: Reservoir, n_delays: int = 100, *, seed: int = 0)
     Their sum is the memory capacity. The readouts are fitted on one stretch of noise, their ridge
     is chosen on a second, and they are scored on a third, as 1 - squared error / power, and 0 at
     worst; the usual squared correlation would count luck as memory. The delayed test inputs are
-    exactly orthogonal, so the sum cannot exceed N.
+    exactly orthogonal, so the sum cannot exceed N. With `input_scale="auto"`, the noise takes
+    the mean and spread of the data that the reservoir was fitted on.
     """
+    if (n_channels := reservoir.input_weights_.shape[1]) != 1:
+        raise ValueError(f"Memory is measured for 1 channel, not {n_channels}; fit on one.")
     if n_delays < 1:
         raise ValueError(f"n_delays must be 1 or more, not {n_delays}.")
     n_units, n_test = len(reservoir.bias_), max(1000, 2 * n_delays)
     # The readouts magnify faint directions, so the start state must be well and truly gone.
     fading = reservoir.leak_rate * max(abs(1 - reservoir.spectral_radius), 0.02)
     lead = max(min(math.ceil(15 / fading), _LONGEST_RUN), n_delays)
+    gain = 1.0
+    if reservoir.input_scale == "auto":
+        gain = AUTO_DRIVE / (NOISE_LEVEL * float(np.sqrt(np.mean(reservoir.input_weights_**2))))
 
     def recorded(name: str, n_steps: int) -> tuple[Array, Array]:
         u = np.pad(white_noise(n_steps, stream(seed, name)), (lead, 0), mode="wrap")
         past = sliding_window_view(u[lead - n_delays : -1], n_delays)[:, ::-1]
-        return reservoir.transform(u)[lead:], np.ascontiguousarray(past)
+        x = reservoir.transform(reservoir.input_offset_ + gain * u)
+        return x[lead:], np.ascontiguousarray(past)
 
     n_slow = min(math.ceil(300 / reservoir.leak_rate), _LONGEST_RUN)
     x, past = recorded("memory training noise", max(2 * n_test, 10 * n_units, n_slow) + n_test)

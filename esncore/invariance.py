@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from esncore import linalg
 from esncore.arrays import Array
+from esncore.columns import check_columns, column_names, refuse_moved_columns, remember_columns
 from esncore.linalg import Moments
 from esncore.sequences import Sequences, read_sequences, refuse_gaps
 from esncore.threads import instead_of_blas
@@ -31,7 +32,8 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
     x and x̃ are two views of one thing, such as a reservoir's states for a signal and for its
     distorted copy. Z whitens both together, and P holds the directions in which their whitened
     difference varies least: Eqs. 3 to 6 and steps 2 to 8 of Šakėnas (2010). With x̃(t) = x(t+1)
-    this is slow feature analysis.
+    this is slow feature analysis. Step 6 centres y - ỹ, so a difference that is the same at every
+    step costs nothing: the distortion must vary within the training data.
 
     Departures from the paper: covariances are divided by the number of steps, as Eq. 5 needs.
     The mean is also removed at readout. Z whitens the standardised columns, by Cholesky at full
@@ -76,6 +78,7 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         """The features: (T, N) -> (T, K), and likewise for a batch or a list."""
         components, sequences = self.components_, read_sequences(x)
         self._check_width(sequences)
+        check_columns(self, x)
         return sequences.restore(linalg.project(sequences.steps, self.mean_, components))
 
     def fit_transform(self, x: Any, x_tilde: Any) -> Any:
@@ -122,8 +125,10 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
 
     def _add(self, x: Any, x_tilde: Any, *, fresh: bool) -> Self:
         first, second = _read_pair(x, x_tilde)
+        refuse_moved_columns(names := column_names(x), x_tilde)
         if not fresh:
             self._check_width(first)
+            check_columns(self, x)
         a, b = first.steps, second.steps
         self._check_parameters(a.shape[1])
         weights = None
@@ -147,6 +152,8 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         self.resolution_: float = resolution
         self.n_features_in_: int = a.shape[1]
         self.solution_: Solution | None = None
+        if fresh:
+            remember_columns(self, names)
         return self
 
     def _solved(self) -> Solution:

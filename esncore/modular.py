@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from esncore.arrays import Array
+from esncore.columns import check_columns, column_names, remember_columns
 from esncore.invariance import InvariantFeatures
 from esncore.reservoir import Reservoir
 from esncore.sequences import read_sequences
@@ -64,7 +65,7 @@ class ModularReservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
 
     def fit(self, u: Any, y: Any = None) -> Self:
         """Learn from undistorted input: (T, D), (B, T, D) or a list of (T, D)."""
-        sequences = read_sequences(u)
+        sequences, names = read_sequences(u), column_names(u)
         width = sequences.steps.shape[1]
         self._check_parameters(width, int(np.diff(sequences.bounds).min()))
         channels = module_channels(width, self.window, self.stride)
@@ -77,6 +78,7 @@ class ModularReservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
                 features.partial_fit(x[module, : x.shape[1] - later], x[module + down, later:])
         self.channels_, self.reservoir_, self.features_ = channels, reservoir, features
         self.n_features_in_ = width
+        remember_columns(self, names)
         return self
 
     def states(self, u: Any) -> Any:
@@ -95,6 +97,7 @@ class ModularReservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=No
                 f"The input has {width} channels but the modules were fitted on "
                 f"{self.n_features_in_}; put time first and channels last, or fit again."
             )
+        check_columns(self, u)
         parts = []
         for steps in np.split(sequences.steps, sequences.bounds[1:-1]):
             x = self.reservoir_.transform(steps[:, self.channels_].swapaxes(0, 1))

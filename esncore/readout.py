@@ -122,12 +122,18 @@ class NestedReadout:
         return _root_share(of_the_mean + np.cumsum(costs - gains), test)
 
 
-def ridge_regression(chunks: Iterable[tuple[Array, Array]], ridge: float) -> Readout:
-    """From chunks of (states, target). `ridge` is a share of the states' mean variance."""
+def ridge_regression(
+    chunks: Iterable[tuple[Array, Array]], ridge: float, *, standardize: bool = False
+) -> Readout:
+    """From chunks of (states, target). `ridge` is a share of the states' mean variance.
+
+    With `standardize` it is a share of each column's own, so that their units do not matter.
+    """
     states, links = summarise(chunks)
-    covariance = states.covariance
+    scales = linalg.column_scales(states) if standardize else np.ones(len(states.mean))
+    covariance = states.covariance / np.outer(scales, scales)
     covariance[np.diag_indices_from(covariance)] += ridge * np.diag(covariance).mean()
-    return NestedReadout.fit(linalg.decorrelate_in_order(covariance), links).first()
+    return NestedReadout.fit(linalg.decorrelate_in_order(covariance) / scales, links).first()
 
 
 def _root_share(squared_errors: Array, data: Link) -> Array:

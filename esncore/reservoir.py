@@ -9,13 +9,14 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from esncore.arrays import Array
+from esncore.columns import check_columns, column_names, remember_columns
 from esncore.kernel.network import Network
 from esncore.kernel.run import run
-from esncore.seeding import stream
+from esncore.seeding import as_seed, stream
 from esncore.sequences import Sequences, read_sequences
 from esncore.weights import recurrent_weights
 
-_AUTO_DRIVE = 0.5
+AUTO_DRIVE = 0.5
 
 
 class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -79,8 +80,8 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
     def fit(self, u: Any, y: Any = None) -> Self:
         """Draw the weights for input like `u`, which has any form that `transform` takes."""
         self._check_parameters()
-        steps = read_sequences(u).steps
-        seed, n_channels = _as_seed(self.random_state), steps.shape[1]
+        steps, names = read_sequences(u).steps, column_names(u)
+        seed, n_channels = as_seed(self.random_state), steps.shape[1]
         n_units, fan_in = int(self.n_units), self.fan_in and int(self.fan_in)
         input_draw = stream(seed, "input weights").uniform(-1, 1, (n_channels, n_units)).T
         self.weights_ = recurrent_weights(n_units, fan_in, float(self.spectral_radius), seed)
@@ -92,6 +93,7 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
         self.input_weights_ = np.ascontiguousarray(input_draw * gains)
         self.bias_ -= self.input_weights_ @ self.input_offset_
         self.n_features_in_ = n_channels
+        remember_columns(self, names)
         return self
 
     def transform(self, u: Any, initial_state: Array | None = None) -> Any:
@@ -108,6 +110,7 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
                 f"The input has {width} channels but the reservoir was fitted on "
                 f"{self.input_weights_.shape[1]}; put time first and channels last, or fit again."
             )
+        check_columns(self, u)
         starts = self._start_states(initial_state, len(sequences))
         network, steps = self._centred(sequences)
         states = run(network, steps, sequences.bounds, starts, self.spectral_radius, self.n_jobs)
@@ -170,25 +173,12 @@ def _is_size(value: Any) -> bool:
     return isinstance(value, Real) and 0 <= float(value) < math.inf
 
 
-def _as_seed(random_state: Any) -> int:
-    if isinstance(random_state, Integral) and int(random_state) >= 0:
-        return int(random_state)
-    if random_state is None or isinstance(
-        random_state, np.random.Generator | np.random.RandomState
-    ):
-        return int.from_bytes((random_state or np.random.default_rng()).bytes(8))
-    raise ValueError(
-        "random_state must be a whole number of 0 or more, a numpy generator or None, "
-        f"not {random_state!r}."
-    )
-
-
 def _standardiser(steps: Array) -> tuple[Array, Array]:
-    """Each channel's mean, and the gains that give a unit's drive a spread of `_AUTO_DRIVE`."""
+    """Each channel's mean, and the gains that give a unit's drive a spread of `AUTO_DRIVE`."""
     # Divided by its peak, no channel's variance can overflow or vanish.
     peak = np.abs(steps).max(axis=0).astype(np.float64)
     peak[peak < 1e-290] = 1
     scaled = steps / peak
     spread = scaled.std(axis=0)
     spread[spread < 1e-13] = 1
-    return scaled.mean(axis=0) * peak, _AUTO_DRIVE * math.sqrt(3 / len(peak)) / (spread * peak)
+    return scaled.mean(axis=0) * peak, AUTO_DRIVE * math.sqrt(3 / len(peak)) / (spread * peak)

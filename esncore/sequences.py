@@ -63,14 +63,19 @@ def _holds_sequences(u: Any) -> bool:
     return not is_table or hasattr(u[0][0], "__len__")
 
 
-def _as_steps(values: Any, name: str, max_ndim: int) -> Array:
+def as_floats(values: Any) -> Array:
+    """Dense float32 or float64, with NaN for what is masked. Raises TypeError or ValueError."""
     if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
         values = np.ma.filled(values.astype(np.float64), np.nan)
+    array = np.asarray(values.toarray() if sparse.issparse(values) else values)
+    if array.dtype.kind not in "biufO":
+        raise TypeError
+    return array.astype(np.float32 if array.dtype == np.float32 else np.float64, copy=False)
+
+
+def _as_steps(values: Any, name: str, max_ndim: int) -> Array:
     try:
-        array = np.asarray(values.toarray() if sparse.issparse(values) else values)
-        if array.dtype.kind not in "biufO":
-            raise TypeError
-        array = array.astype(np.float32 if array.dtype == np.float32 else np.float64, copy=False)
+        array = as_floats(values)
     except (TypeError, ValueError):
         raise ValueError(f"{name} is not an array of real numbers; convert it to one.") from None
     if not 1 <= array.ndim <= max_ndim or array.size == 0:

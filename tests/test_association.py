@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import load_digits, load_wine
 from sklearn.exceptions import NotFittedError
@@ -246,3 +247,48 @@ def test_bad_training_input_gets_a_sentence(options, change, words):
 def test_a_bad_cue_gets_a_sentence(cue, words):
     with pytest.raises(ValueError, match=words):
         small().fit(curve()).predict(cue)
+
+
+@pytest.mark.parametrize(("n_classes", "n_each"), [(4, 60), (30, 10)])
+def test_rows_sorted_by_class_do_as_well_as_shuffled_ones(n_classes, n_each):
+    rng = np.random.default_rng(0)
+    label = np.repeat(np.eye(n_classes), n_each, axis=0)
+    x, new = label @ rng.normal(0, 2, (n_classes, 12)) + rng.normal(size=(2, len(label), 12))
+
+    def error(rows):
+        hsa = HiddenStateAssociator(100, random_state=0).fit({"x": x[rows], "y": label[rows]})
+        return nrmse(label, hsa.predict({"x": new})["y"])
+
+    assert error(slice(None)) < 1.1 * error(rng.permutation(len(x))) < 0.8
+
+
+def test_a_curve_sampled_in_order_is_learned():
+    x, new = np.linspace(0, 1, 400), np.random.default_rng(0).random(100)
+    hsa = HiddenStateAssociator(100, random_state=0).fit({"x": x, "y": np.sin(12 * x)})
+    assert nrmse(np.sin(12 * new), hsa.predict({"x": new})["y"]) < 0.25
+
+
+def test_the_ridge_is_cross_validated_within_a_single_sequence():
+    a, noise = np.random.default_rng(0).normal(size=(2, 300))
+    hsa = HiddenStateAssociator(60, recurrence=0.4, random_state=0)
+    learnable, hopeless = (hsa.fit({"a": a, "b": b}).alpha_["'a'"]["b"] for b in (2 * a, noise))
+    assert learnable < 1 and hopeless > 10
+
+
+def test_sparse_modalities_and_generators_are_taken():
+    x = np.random.default_rng(0).normal(size=(40, 3))
+    label = np.eye(3)[x.argmax(axis=1)]
+    fits = [
+        HiddenStateAssociator(20, random_state=np.random.default_rng(1)).fit({"x": x, "y": y})
+        for y in (label, sparse.csr_array(label))
+    ]
+    np.testing.assert_array_equal(*(hsa.predict({"x": x})["y"] for hsa in fits))
+
+
+def test_masked_and_overflowing_cues_are_refused():
+    x = np.linspace(0, 1, 20, dtype=np.float32)
+    hsa = HiddenStateAssociator(10, random_state=0).fit({"x": x, "y": x**2})
+    with pytest.raises(ValueError, match="row 1"):
+        hsa.predict({"x": np.ma.masked_equal([0.5, -999], -999)})
+    with pytest.raises(ValueError, match="too large"):
+        hsa.predict({"x": [1e300]})

@@ -113,3 +113,11 @@ def test_every_corner_of_the_settings_gives_finite_numbers_and_figures():
 def test_a_batch_is_refused():
     with pytest.raises(ValueError, match="2 sequences; give one"):
         dynamics.remaining_distance(Reservoir(5).fit(NOISE), [NOISE, NOISE])
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-6, 0), (1e4, 0), (1, 1000)])
+def test_a_default_reservoirs_memory_ignores_the_units_of_its_data(scale, offset):
+    plain, moved = (Reservoir(30).fit(u) for u in (NOISE, scale * NOISE + offset))
+    capacity = dynamics.memory_by_delay(plain).sum()
+    assert capacity > 4
+    assert dynamics.memory_by_delay(moved).sum() == pytest.approx(capacity, rel=1e-6)

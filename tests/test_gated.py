@@ -42,3 +42,27 @@ def test_bad_input_names_its_cause():
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_units_and_offsets_of_the_columns_do_not_matter():
+    (x, u, target, signs), (x_new, u_new, _, _) = flipped(0), flipped(1)
+    plain = GatedReadout().fit(x, u, target, signs).predict(x_new, u_new)
+    x_units, u_units = np.array([1e-6, 1, 1e6]), np.array([1e4, 1])
+    model = GatedReadout().fit(x * x_units + 3, u * u_units + [0, 1e4], target, signs)
+    found = model.predict(x_new * x_units + 3, u_new * u_units + [0, 1e4])
+    np.testing.assert_allclose(found, plain, atol=1e-6)
+
+
+def test_it_undoes_an_added_offset():
+    (x, clean, _, signs), (x_new, new, _, new_signs) = flipped(0), flipped(1)
+    model = GatedReadout().fit(x, clean + 3 * signs[:, None], clean, signs)
+    assert nrmse(new, model.predict(x_new, new + 3 * new_signs[:, None])) < 0.03
+
+
+def test_lists_and_batches_keep_their_form():
+    x, u, *_ = data = flipped(0)
+    lists = [[part[:7], part[7:]] for part in data]
+    model, whole = GatedReadout().fit(*lists), GatedReadout().fit(*data).predict(x, u)
+    np.testing.assert_allclose(model.predict(*lists[:2])[1], whole[7:])
+    batch = model.predict(x.reshape(6, 100, 3), u.reshape(6, 100, 2))
+    np.testing.assert_allclose(batch, whole.reshape(6, 100, 2))

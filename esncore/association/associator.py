@@ -17,7 +17,8 @@ from esncore.association.options import check_number, listed, normalized_balance
 from esncore.association.recall import Network, Recall
 from esncore.association.samples import Samples, read_samples
 from esncore.association.training import fit_readouts
-from esncore.seeding import stream
+from esncore.columns import column_names, refuse_moved_columns, remember_columns
+from esncore.seeding import as_seed, stream
 from esncore.weights import recurrent_weights
 
 FAN_IN = 10
@@ -88,7 +89,7 @@ class HiddenStateAssociator(BaseEstimator):
         leak_rate: float = 1.0,
         max_iter: int = 200,
         tol: float = 1e-3,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: int | np.random.Generator | np.random.RandomState | None = None,
     ) -> None:
         self.n_units = n_units
         self.balance = balance
@@ -126,7 +127,11 @@ class HiddenStateAssociator(BaseEstimator):
         directions = per_modality("n_directions", self.n_directions, names, None, whole=True)
         betas = per_modality("beta", self.beta, [*names, RECURRENCE], 1.0)
         self.__dict__.pop("network_", None)
-        self.seed_ = int(check_random_state(self.random_state).randint(2**31))
+        source = self.random_state
+        source = as_seed(source) % 2**32 if isinstance(source, np.random.Generator) else source
+        self.seed_ = int(check_random_state(source).randint(2**31))
+        columns = {name: found for name in names if (found := column_names(X[name])) is not None}
+        remember_columns(self, columns or None)
         self.scalings_ = {
             name: fit_scaling(
                 values,
@@ -166,9 +171,7 @@ class HiddenStateAssociator(BaseEstimator):
     def fit_readouts(self, X: Modalities) -> Self:
         """The second half of `fit`. Repeat it on the same data after changing g or alpha."""
         check_is_fitted(self, "unit_weights_")
-        self._check_parameters()
-        names = list(self.scalings_)
-        samples = read_samples(X, recurrent=self.recurrence > 0)
+        names, samples = list(self.scalings_), self._samples(X, recurrent=self.recurrence > 0)
         encoded = self._encode(samples)
         if len(encoded) < len(names) or (self.recurrence > 0) != (RECURRENCE in self.unit_weights_):
             raise ValueError("The modalities or the recurrence have changed; call fit instead.")
@@ -234,8 +237,14 @@ class HiddenStateAssociator(BaseEstimator):
 
     def _read(self, X: Modalities) -> Samples:
         check_is_fitted(self, "network_")
+        return self._samples(X, recurrent=self.network_.layer.recurrent is not None)
+
+    def _samples(self, X: Modalities, *, recurrent: bool) -> Samples:
         self._check_parameters()
-        return read_samples(X, recurrent=self.network_.layer.recurrent is not None)
+        samples = read_samples(X, recurrent=recurrent)
+        for name, fitted in getattr(self, "feature_names_in_", {}).items():
+            refuse_moved_columns(fitted, X.get(name))
+        return samples
 
     def _encode(self, samples: Samples) -> dict[str, Array]:
         for name, values in samples.values.items():

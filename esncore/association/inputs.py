@@ -24,8 +24,13 @@ class Scaling:
     one_dimensional: bool
 
     def encode(self, values: Array, dtype: np.dtype[np.floating]) -> Array:
-        centred: Array = np.subtract(values, self.mean)
-        centred /= self.scale
+        with np.errstate(over="ignore"):
+            centred: Array = np.subtract(values, self.mean)
+            centred /= self.scale
+        if not max(centred.max(), -centred.min()) < np.finfo(dtype).max ** 0.5:
+            raise ValueError(
+                "A value is too large to compute with; check its units and any missing-value code."
+            )
         return centred.astype(dtype, copy=False)
 
     def decode(self, encoded: Array, *, clip: bool) -> Array:

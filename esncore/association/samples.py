@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from esncore.arrays import Array
+from esncore.sequences import as_floats
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,7 @@ def _holds_sequences(value: Any, recurrent: bool) -> bool:
 
 def _checked(name: str, value: Any) -> Array:
     try:
-        array = np.asarray(value)
-        if array.dtype != np.float32:
-            array = array.astype(np.float64, casting="unsafe" if array.dtype == object else "safe")
+        array = as_floats(value)
     except (TypeError, ValueError):
         raise ValueError(
             f"{name!r} is not an array of real numbers; give classes one column each (one-hot)."

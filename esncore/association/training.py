@@ -19,6 +19,7 @@ from esncore.association.ridge import Sums, cross_validated_alphas
 Rows = Mapping[str, Array]
 
 N_FOLDS = 4
+N_RUNS = 128
 BATCH_ROWS = 4096
 ALL_CUES_UP_TO = 4  # modalities; with more, only the cues with one gap get their own readouts
 DRAWN_CUES = 60
@@ -36,7 +37,6 @@ class Batch:
     lengths: Array
     given: Cue
     groups: list[Group]
-    fold: int
 
 
 def fit_readouts(
@@ -59,7 +59,8 @@ def fit_readouts(
     elif lengths is None:
         lengths = np.array([n_rows])
     lessons = _lessons(names, rng) if rehearsals else [(names, [(ANY_CUE, names)], 1.0)]
-    batches = list(_batches(lengths, lessons, N_FOLDS if None in alphas.values() else 1, rng))
+    batches = list(_batches(lengths, lessons, rng))
+    fold_of = _folds(n_rows) if None in alphas.values() else np.zeros(n_rows, int)
     # Sums about a typical state lose less to rounding.
     typical = network.layer.rest
     sums: dict[Group, dict[int, Sums]] = defaultdict(dict)
@@ -70,11 +71,12 @@ def fit_readouts(
             progress.report("Fitting the readouts", (round_ + done / len(batches)) / n_rounds)
             design = np.ones((len(batch.rows), len(typical) + 1), typical.dtype)
             np.subtract(_visit(network, encoded, batch, round_, rng), typical, out=design[:, :-1])
-            gram = design.T @ design
-            for group in batch.groups:
-                cross = np.hstack([design.T @ encoded[name][batch.rows] for name in group[1]])
-                new, old = Sums(gram, cross), sums[group].get(batch.fold)
-                sums[group][batch.fold] = old + new if old else new
+            for fold, part, rows in _by_fold(design, batch.rows, fold_of):
+                gram = part.T @ part
+                for group in batch.groups:
+                    cross = np.hstack([part.T @ encoded[name][rows] for name in group[1]])
+                    new, old = Sums(gram, cross), sums[group].get(fold)
+                    sums[group][fold] = old + new if old else new
         readouts: dict[str, dict[str, Readout]] = defaultdict(dict)
         for (route, wanted), by_fold in sums.items():
             progress.report("Fitting the readouts", (round_ + 1) / n_rounds)
@@ -129,18 +131,29 @@ def _lessons(names: Cue, rng: np.random.Generator) -> list[tuple[Cue, list[Group
 
 
 def _batches(
-    lengths: Array,
-    lessons: Sequence[tuple[Cue, list[Group], float]],
-    n_folds: int,
-    rng: np.random.Generator,
+    lengths: Array, lessons: Sequence[tuple[Cue, list[Group], float]], rng: np.random.Generator
 ) -> Iterator[Batch]:
-    """Folds are runs of neighbours, so that near copies in a time series share a fold."""
     starts = first_rows(lengths)
-    for fold, members in enumerate(np.array_split(np.arange(len(lengths)), n_folds)):
-        for cue, groups, share in lessons if len(members) else ():
-            picked = np.sort(rng.permutation(members)[: int(np.ceil(share * len(members)))])
-            n_batches = min(len(picked), -(-lengths[picked].sum() // BATCH_ROWS))
-            for part in np.array_split(picked, n_batches):
-                sizes = lengths[part]
-                rows = np.repeat(starts[part] - first_rows(sizes), sizes) + np.arange(sizes.sum())
-                yield Batch(rows, sizes, cue, groups, fold)
+    for cue, groups, share in lessons:
+        picked = np.sort(rng.permutation(len(lengths))[: int(np.ceil(share * len(lengths)))])
+        n_batches = min(len(picked), -(-lengths[picked].sum() // BATCH_ROWS))
+        for part in np.array_split(picked, n_batches):
+            sizes = lengths[part]
+            rows = np.repeat(starts[part] - first_rows(sizes), sizes) + np.arange(sizes.sum())
+            yield Batch(rows, sizes, cue, groups)
+
+
+def _folds(n_rows: int) -> Array:
+    """Each row's fold. Short runs of neighbours are dealt to the folds in turn.
+
+    Near copies in a time series then mostly share a fold. With one run for each fold, sorted rows
+    would hold out whole classes or ranges, and the ridge that predicts the mean would win.
+    """
+    return np.arange(n_rows) * min(N_RUNS, n_rows) // n_rows % N_FOLDS
+
+
+def _by_fold(design: Array, rows: Array, fold_of: Array) -> Iterator[tuple[int, Array, Array]]:
+    folds = fold_of[rows]
+    for fold in np.unique(folds):
+        inside = slice(None) if (folds == fold).all() else folds == fold
+        yield fold, design[inside], rows[inside]

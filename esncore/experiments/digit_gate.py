@@ -35,8 +35,8 @@ def readout(s: Settings) -> GatedReadout:
             )
             yield gate_states(s, strip.input), u, target, shifts
 
-    reach = shift_reach(s.strength)
-    return GatedReadout(s.sharpness).fit_chunks(chunks, np.arange(-reach, reach + 1))
+    shifts = np.arange(-shift_reach(s.strength), shift_reach(s.strength) + 1)
+    return GatedReadout(s.sharpness).fit_chunks(chunks, shifts, standardize=False)
 
 
 def apply(s: Settings, u: Array) -> tuple[Array, Array]:
