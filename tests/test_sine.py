@@ -125,3 +125,16 @@ def test_the_ends_of_every_range_give_finite_numbers_and_figures(changes, step):
     assert np.isfinite(list(result.metrics.values())).all()
     for plot in figures.PLOTS.values():
         assert json.dumps(finished(plot.draw(result, figures.View(step=step))), allow_nan=False)
+
+
+def test_changing_what_a_result_hands_out_spoils_no_later_run():
+    first = sine.run(Settings(seed=77))
+    arrays, curve = first.arrays(), first.curves()["errors"]["invariant"]
+    prediction, target = arrays["prediction"].copy(), arrays["target"].copy()
+    arrays["target"] += 1
+    curve *= 2
+    first.models()["reservoir"].set_params(leak_rate=0.1)
+    second = sine.run(Settings(seed=77))
+    assert second.metrics == first.metrics
+    np.testing.assert_array_equal(second.arrays()["target"], target)
+    np.testing.assert_array_equal(second.arrays()["prediction"], prediction)

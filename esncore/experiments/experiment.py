@@ -1,7 +1,9 @@
 """What an experiment is, and what a run of it returns."""
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import wraps
 from typing import Any, Generic, TypeVar
 
 from esncore.arrays import Array
@@ -29,6 +31,10 @@ class Diagnosis:
     control: str
 
 
+def _copying(method: Callable[..., Any]) -> Callable[..., Any]:
+    return wraps(method)(lambda *args, **kwargs: deepcopy(method(*args, **kwargs)))
+
+
 @dataclass(frozen=True)
 class Result(Generic[S]):
     """A run's held-out numbers. A subclass computes the rest on demand, from cached stages."""
@@ -36,6 +42,12 @@ class Result(Generic[S]):
     settings: S
     metrics: dict[str, float]
     diagnoses: tuple[Diagnosis, ...] = ()
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        """Callers get copies: changing a cached array or model would spoil every later run."""
+        super().__init_subclass__(**kwargs)
+        for name in {"arrays", "curves", "models"} & vars(cls).keys():
+            setattr(cls, name, _copying(getattr(cls, name)))
 
     def arrays(self) -> dict[str, Array]:
         """Held-out inputs, targets and estimates."""
