@@ -204,3 +204,19 @@ def test_any_settings_give_finite_numbers_sounds_and_figures(tiny_corpus, change
     assert "nan" not in str(players(result))
     for plot in PLOTS.values():
         assert b"null" not in orjson.dumps(finished(plot.draw(result, View(time=600))))
+
+
+def test_a_clip_from_the_corpus_is_not_trained_on(tmp_path):
+    for folder in speakers(tmp_path, 4).iterdir():
+        s = Settings(corpus=tmp_path, clip=folder / "a.wav")
+        (clip,), trained = held_out(s), training_set(s)
+        seen = [trained.restore("spectrum", x) for x in trained.modalities["spectrum"]]
+        assert len(seen) == 3
+        assert not any(np.allclose(level, clip.level, atol=0.01) for level in seen)
+
+
+def test_a_shipped_clip_needs_its_voice_held_out():
+    clip = ASSETS / "speech" / "carlo" / "vm-mismatch.flac"
+    with pytest.raises(ValueError, match="set voice to carlo"):
+        run(clip=clip)
+    assert len(held_out(Settings(clip=clip, voice="carlo"))) == 1

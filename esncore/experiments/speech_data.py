@@ -12,6 +12,7 @@ from esncore.arrays import Array
 from esncore.data import spectra
 from esncore.data.corpus import Corpus, read_corpus, read_speech
 from esncore.data.pitch import level_to_pitch, pitch_to_comb
+from esncore.experiments.parameters import SettingError
 from esncore.experiments.speech_settings import Settings
 from esncore.experiments.stages import stage
 from esncore.paths import ASSETS
@@ -66,18 +67,32 @@ def _by_name(dicts: Iterable[dict[str, Array]]) -> dict[str, list[Array]]:
     return {name: [each[name] for each in listed] for name in listed[0]}
 
 
+def _folder(s: Settings) -> Path:
+    return Path(s.corpus.name) if s.corpus else ASSETS / "speech"
+
+
 @stage
 def corpus(s: Settings) -> Corpus:
-    return read_corpus(Path(s.corpus.name) if s.corpus else ASSETS / "speech")
+    return read_corpus(_folder(s))
+
+
+def _clip_speaker(s: Settings) -> str | None:
+    """Whose folder the clip is in, if it is one of the corpus's own files."""
+    if s.clip is None or not isinstance(s.clip.content, Path):
+        return None
+    folders = {parent.resolve() for parent in s.clip.content.absolute().parents}
+    return next((n for n in corpus(s).speakers if (_folder(s) / n).resolve() in folders), None)
 
 
 def held_out_speakers(s: Settings) -> list[str]:
-    """The chosen one of the shipped voices, or a random 14 in 58 of a corpus."""
+    """The chosen one of the shipped voices, or a random 14 in 58 with the clip's speaker."""
     if s.corpus is None:
         return [s.voice]
     names = list(corpus(s).speakers)
     count = max(1, round(HELD_OUT_SHARE * len(names)))
-    return [names[i] for i in stream(s.seed, "speakers").permutation(len(names))[:count]]
+    shuffled = [names[i] for i in stream(s.seed, "speakers").permutation(len(names))]
+    own = _clip_speaker(s)
+    return sorted(shuffled, key=lambda name: name != own)[:count]
 
 
 @stage
@@ -108,6 +123,8 @@ def training_set(s: Settings) -> TrainingSet:
 def held_out(s: Settings) -> list[Utterance]:
     """The user's clip if there is one, else the held-out speakers. The first is what plays."""
     if s.clip:
+        if (own := _clip_speaker(s)) and own not in held_out_speakers(s):
+            raise SettingError(f"That clip is one of a training voice's; set voice to {own}.")
         return [Utterance.of(read_speech(s.clip.source(), Path(s.clip.name).name))]
     return [Utterance.of(x) for name in held_out_speakers(s) for x in corpus(s).speakers[name]]
 
