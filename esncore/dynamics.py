@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
+from sklearn.utils.validation import check_is_fitted
 
 from esncore.arrays import Array
 from esncore.reservoir import AUTO_DRIVE, Reservoir
@@ -34,6 +35,7 @@ def activations(reservoir: Reservoir, states: Array) -> Array:
 
 def start_distances(reservoir: Reservoir, u: Array) -> Array:
     """(T,) distances between runs from zero and from a random state, as a share of the first."""
+    check_is_fitted(reservoir)
     u, other = _one_sequence(u), stream(0, "other start state").uniform(-1, 1, len(reservoir.bias_))
     gap = reservoir.transform(u) - reservoir.transform(u, initial_state=other)
     return np.asarray(np.sqrt(np.einsum("ti,ti->t", gap, gap) / (other @ other)))
@@ -104,6 +106,7 @@ def memory_by_delay(reservoir: Reservoir, n_delays: int = 100, *, seed: int = 0)
     exactly orthogonal, so the sum cannot exceed N. With `input_scale="auto"`, the noise takes
     the mean and spread of the data that the reservoir was fitted on.
     """
+    check_is_fitted(reservoir)
     if (n_channels := reservoir.input_weights_.shape[1]) != 1:
         raise ValueError(f"Memory is measured for 1 channel, not {n_channels}; fit on one.")
     if n_delays < 1:

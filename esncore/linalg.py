@@ -167,7 +167,9 @@ def decorrelate_in_order(covariance: Array) -> Array:
     A ridge at the rank tolerance keeps columns that repeat earlier ones harmless.
     """
     variances = np.diag(covariance)
-    scales = np.sqrt(np.maximum(variances, 1e-4 * variances.max() + 1e-300))
+    scales = np.sqrt(
+        np.maximum(variances, 1e-4 * variances.max() + 1e-300 if variances.any() else 1)
+    )
     correlation = covariance / np.outer(scales, scales)
     ridge = RANK_TOLERANCE
     while True:

@@ -10,6 +10,9 @@ from esncore import linalg
 from esncore.arrays import Array
 from esncore.linalg import Moments
 
+# The relative error of a long sum. A column that varies less than this is constant.
+_ROUNDING = 1e-13
+
 
 @dataclass(frozen=True)
 class Link:
@@ -130,9 +133,10 @@ def ridge_regression(
     With `standardize` it is a share of each column's own, so that their units do not matter.
     """
     states, links = summarise(chunks)
-    scales = linalg.column_scales(states) if standardize else np.ones(len(states.mean))
+    scales = linalg.column_scales(states, _ROUNDING) if standardize else np.ones(len(states.mean))
     covariance = states.covariance / np.outer(scales, scales)
-    covariance[np.diag_indices_from(covariance)] += ridge * np.diag(covariance).mean()
+    added = max(ridge, linalg.RANK_TOLERANCE) if standardize else ridge * np.diag(covariance).mean()
+    covariance[np.diag_indices_from(covariance)] += added
     return NestedReadout.fit(linalg.decorrelate_in_order(covariance) / scales, links).first()
 
 

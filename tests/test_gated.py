@@ -66,3 +66,10 @@ def test_lists_and_batches_keep_their_form():
     np.testing.assert_allclose(model.predict(*lists[:2])[1], whole[7:])
     batch = model.predict(x.reshape(6, 100, 3), u.reshape(6, 100, 2))
     np.testing.assert_allclose(batch, whole.reshape(6, 100, 2))
+
+
+@pytest.mark.parametrize("ridge", [0, 1e-6])
+def test_constant_input_gives_the_mean(ridge):
+    x, u, target, signs = flipped(0)
+    model = GatedReadout(ridge=ridge).fit(0 * x, 0 * u, target, signs)
+    np.testing.assert_allclose(model.predict(x[:1], u[:1])[0], target.mean(axis=0), atol=1e-4)

@@ -163,6 +163,8 @@ def test_too_much_work_is_refused_up_front(monkeypatch):
     monkeypatch.setattr(speech_network, "MAX_STATES", 1_000_000)
     with pytest.raises(ValueError, match="1999 units are too many"):
         run(n_units=1999)
+    with pytest.raises(ValueError, match="too many with recurrence"):
+        run(n_units=1001, recurrent=True)
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,10 @@ def read_samples(modalities: Mapping[str, Any], *, recurrent: bool) -> Samples:
         raise ValueError('Give the modalities as a dict of arrays, such as {"image": images}.')
     as_lists = any(_holds_sequences(value, recurrent) for value in modalities.values())
     pieces = {
-        name: [_checked(name, piece) for piece in (value if as_lists else [value])]
+        name: [
+            _checked(name, piece)
+            for piece in (value if as_lists and np.iterable(value) else [value])
+        ]
         for name, value in modalities.items()
     }
     lengths = {name: [len(piece) for piece in parts] for name, parts in pieces.items()}

@@ -16,7 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from esncore import linalg, progress
 from esncore.arrays import Array
 from esncore.data import distortions
-from esncore.dynamics import remaining_distance
+from esncore.dynamics import activations, remaining_distance
 from esncore.experiments import diagnoses
 from esncore.experiments.experiment import Diagnosis, Metric
 from esncore.experiments.parameters import Choice, Number
@@ -217,10 +217,8 @@ def score(
 
 def check_reservoir(reservoir: Reservoir, u: Array) -> tuple[Diagnosis, ...]:
     """Whether the units saturate, or fail to forget, on one (T, D) input."""
-    start, leak = u[:200], reservoir.leak_rate
-    x = reservoir.transform(start)
-    # A slow unit's state stays small even while its tanh is pinned.
-    share = diagnoses.saturated_share((x[1:] - (1 - leak) * x[:-1]) / leak)
+    start = u[:200]
+    share = diagnoses.saturated_share(activations(reservoir, reservoir.transform(start)))
     remembers = diagnoses.not_forgetting(remaining_distance(reservoir, start))
     if remembers:  # a slow reservoir may only need longer
         remembers = diagnoses.not_forgetting(remaining_distance(reservoir, u[:3000]))

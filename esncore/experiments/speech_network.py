@@ -17,11 +17,16 @@ from esncore.experiments.stages import stage
 
 MAX_PASSES = 100
 MAX_STATES = 40_000_000  # frames times units
+MAX_RECURRENT_UNITS = 1000  # with more, a recall that does not settle takes minutes
 PIECE_FRAMES = 2000  # longer recordings are recalled in pieces, each from a fresh state
 PIECES_AT_ONCE = 8
 
 
 def _refuse_too_much(s: Settings, utterances: Sequence[Array], what: str) -> None:
+    if s.recurrent and s.n_units > MAX_RECURRENT_UNITS:
+        raise SettingError(
+            f"{s.n_units} units are too many with recurrence; use at most {MAX_RECURRENT_UNITS}."
+        )
     n_frames = sum(map(len, utterances))
     if n_frames * s.n_units > MAX_STATES:
         raise SettingError(
