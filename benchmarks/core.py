@@ -21,6 +21,9 @@ from sklearn.linear_model import Ridge
 from benchmarks import peers
 from benchmarks.table import Row, best_time, print_table, versus
 from esncore import InvariantFeatures, Reservoir
+from esncore.data import spectra
+from esncore.experiments import speech, speech_data
+from esncore.experiments.speech_network import decode
 from esncore.readout import NestedReadout, link, summarise
 
 DIGIT_STEPS, DIGIT_TEST_STEPS, DIGIT_ROWS = 16_000, 8000, 20
@@ -78,6 +81,22 @@ def error_curve() -> Row:
     work, peer = "features and held-out errors for K = 1 to 500", f"{one * 1e3:.0f} ms, one Ridge"
     cost = f"{ours / one:.2f} of its cost"
     return Row(work, f"{ours * 1e3:.0f} ms", peer, cost, "at most 2", ours <= 2 * one)
+
+
+def speech_decoding() -> Row:
+    from librosa.feature.inverse import mel_to_stft, mfcc_to_mel
+
+    settings = speech.EXPERIMENT.settings("best")
+    clip = speech_data.held_out(settings)[0]
+    mfcc = clip.mfcc[:, : settings.n_mfcc].T
+
+    def inversion() -> None:
+        bands = mfcc_to_mel(mfcc, n_mels=spectra.N_MELS)
+        mel_to_stft(bands, sr=spectra.SAMPLE_RATE, n_fft=spectra.N_FFT)
+
+    work = f"MFCCs to spectrum, preset best, {len(clip.mfcc)} frames"
+    ours = best_time(lambda: decode(settings, [clip]))
+    return versus(work, ours, {"librosa": best_time(inversion)}, 10)
 
 
 def build(fan_in: int | None) -> Row:
@@ -158,6 +177,7 @@ ROWS: dict[str, Callable[[], Row]] = {
     "dense-odd": partial(states, 3, 333, (37, 201, 7), fan_in=None),
     "digit-fit": digit_fit,
     "error-curve": error_curve,
+    "speech-decoding": speech_decoding,
     "build-sparse": partial(build, 10),
     "build-dense": partial(build, None),
     "million-steps": million_steps,

@@ -69,6 +69,11 @@ def test_a_mistake_gets_one_line(arguments, words, capsys):
     assert captured.out == ""
 
 
+def test_a_flag_without_effect_is_mentioned(capsys):
+    main(["run", "digits", "--window", "4", "--n-units", "20", "--n-train", "100", "--json"])
+    assert capsys.readouterr().err == "esncore: --window has no effect with this --architecture.\n"
+
+
 def test_a_port_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])

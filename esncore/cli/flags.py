@@ -1,11 +1,14 @@
 """Flags from the parameter declarations."""
 
 import argparse
+import sys
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
 from esncore import experiments
 from esncore.experiments.experiment import PRESETS, Experiment
 from esncore.experiments.parameters import File, Names, Switch
+from esncore.experiments.settings import BaseSettings
 
 
 class Parser(argparse.ArgumentParser):
@@ -40,8 +43,21 @@ def parse_with_settings(
             how = {"action": "append", "metavar": "NAME"}
         elif isinstance(parameter, Switch):
             how = {"nargs": "?", "const": "on", "metavar": "on|off"}
-        flag = f"--{name.replace('_', '-')}"
-        group.add_argument(flag, help=f"{help}.".replace("%", "%%"), **how)
+        group.add_argument(_flag(name), help=f"{help}.".replace("%", "%%"), **how)
     options = parser.parse_args(arguments)
     changes = {name: value for name in parameters if (value := getattr(options, name)) is not None}
-    return experiment, experiment.settings(options.preset, **changes), options
+    settings = experiment.settings(options.preset, **changes)
+    mention_idle(settings, changes)
+    return experiment, settings, options
+
+
+def mention_idle(settings: BaseSettings, names: Iterable[str]) -> None:
+    """Say which of these settings have no effect beside the others, as a page would hide them."""
+    for name in names:
+        if not settings.matters(name):
+            others = " and ".join(_flag(other) for other in settings.parameters()[name].needs)
+            print(f"esncore: {_flag(name)} has no effect with this {others}.", file=sys.stderr)
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"

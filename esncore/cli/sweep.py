@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from esncore.cli.flags import Parser, parse_with_settings
+from esncore.cli.flags import Parser, mention_idle, parse_with_settings
 from esncore.sweep import Sweep, parse_axis, write_csv
 
 
@@ -22,6 +22,7 @@ def main(arguments: list[str]) -> None:
     where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask cluster's scheduler")
     experiment, settings, options = parse_with_settings(parser, arguments)
     axes = tuple(parse_axis(experiment, text) for text in options.vary)
+    mention_idle(settings, [axis.name for axis in axes])
     sweep = Sweep(experiment.name, settings, axes, options.seeds)
     summary = write_csv(sweep, options.out, jobs=options.jobs, scheduler=options.scheduler)
     if summary.n_failed == summary.n_rows:

@@ -1,7 +1,5 @@
 """The clip that plays, through each decoder, and how intelligible the decoders are."""
 
-import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -99,25 +97,3 @@ def listening_test(s: Settings, strangers: Path | None = None) -> dict[str, floa
         scores[f"stoi{suffix}"] = float(np.mean([score for score in heard if score is not None]))
         scores[f"lsd_db{suffix}"] = distance(utterances, powers)
     return scores
-
-
-def decoding_seconds(s: Settings) -> dict[str, float]:
-    """The time from the clip's MFCCs to its spectrum, for us and for librosa itself."""
-    from librosa.feature.inverse import mel_to_stft, mfcc_to_mel  # compiles for seconds
-
-    clip = held_out(s)[0]
-
-    def librosa_inversion() -> Array:
-        bands = mfcc_to_mel(clip.mfcc[:, : s.n_mfcc].T, n_mels=spectra.N_MELS)
-        return mel_to_stft(bands, sr=spectra.SAMPLE_RATE, n_fft=spectra.N_FFT)
-
-    return {"ours": _fastest(lambda: decode(s, [clip])), "librosa": _fastest(librosa_inversion)}
-
-
-def _fastest(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(5):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)

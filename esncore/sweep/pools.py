@@ -57,7 +57,7 @@ def on_dask(sweep: Sweep, cells: Sequence[Cell], address: str) -> Generator[Outc
     try:
         import distributed
     except ImportError:
-        raise ValueError("A scheduler needs Dask; run: pip install 'esncore[dask]'") from None
+        raise ValueError("A scheduler needs Dask; run: pip install distributed") from None
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
