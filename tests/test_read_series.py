@@ -69,6 +69,29 @@ READINGS = {
     "comments": ("# by 2 people\na,b\n1.5,4\n# pause\n2,5.25\n3,-6\n", AB),
     "header in a comment": ("# made today\n# a b\n1.5 4\n2 5.25\n3 -6\n", AB),
     "units row": ("a,b\ns,mV\n" + BODY, AB),
+    "units in words": ("a,b\nseconds,rpm\n" + BODY, AB),
+    "units in a comment": ("#a b\n#yr m/s\n1.5 4\n2 5.25\n3 -6\n", AB),
+    "Campbell's four rows": ("TOA5,x,CR1000,7\na,b\nVolts,Deg C\n,\n" + BODY, AB),
+    "a second row of labels": ("a,b\nAAPL,AAPL\n" + BODY, AB),
+    "LabVIEW's comment column": ("a,b,Comment\n" + BODY, AB),
+    "a small table first": (
+        "lat,lon\n52.5,13.4\n\na,b\n" + BODY * 3,
+        {name: values * 3 for name, values in AB.items()},
+    ),
+    "depths as names": (
+        "Date,0.5,1.5\n2020-01-01,3,4\n2020-01-02,5,6\n",
+        {"0.5": [3, 5], "1.5": [4, 6]},
+    ),
+    "years as names": ("Name,2020,2021\nx,3,4\ny,5,6\n", {"2020": [3, 5], "2021": [4, 6]}),
+    "a subtotal and a foreign total": (
+        "d,a\n2020-01,1\nTotal,1\n2021-01,2\n2021-02,3\n2021-03,4\nGesamt,10\n",
+        {"a": [1, 2, 3, 4]},
+    ),
+    "a total with no label": ("d,a\n2020-01,1\n2020-02,2\n,3\n", {"a": [1, 2]}),
+    "extremes below": (
+        "a,b\n" + BODY * 2 + "Min,-6\nMax,5.25\n",
+        {name: values * 2 for name, values in AB.items()},
+    ),
     "underlined header": ("a b\n--- ---\n1.5 4\n2 5.25\n3 -6\n", AB),
     "total and source": ("a,b\n" + BODY + "Total,3.25\n\nSource: us\n,\n,\n", AB),
     "joined files": ("a,b\n1.5,4\na,b\n2,5.25\n3,-6\n", AB),
@@ -146,6 +169,12 @@ def test_workbook():
     assert "'Data'" in frame.attrs["notes"][-2]
 
 
+def test_the_longest_sheet_is_the_data():
+    data = [["time", 0.5], [0, 7.125], [1, 8], [2, 9]]
+    frame = read_series(upload(xlsx(Info=[["Serial", 1234], ["Interval", 60]], Data=data)))
+    assert_columns(frame, {"time": [0, 1, 2], "0.5": [7.125, 8, 9]})
+
+
 def test_npy():
     assert_columns(read_series(upload(npy(np.array([1, 2], ">i2")))), {"column 1": [1, 2]})
     assert_columns(read_series(upload(npy(np.array(list(AB.values())).T))), UNNAMED)
@@ -182,6 +211,7 @@ REFUSALS = [
     ("1,5\n7,25\n3,1\n", "one number or two"),
     ("a\tb\n1,234\t5\n", "decimals or thousands"),
     ("a;b\n1.234;5\n987;6\n", "decimals or thousands"),
+    ("a;b\n1.234;5\n1.987;6\n", "decimals or thousands"),
     ("a;b\n1,5;1\n2.5;1\n", "'2.5' in 'a' on line 3"),
     ("a;b\n5%;1\n0.5;1\n", "mixes units"),
     ("[[1,2,3],\n[4,5,6]]", "is not a CSV"),
@@ -297,6 +327,8 @@ STEPS = np.arange(120.0)
         ("column 1", 1749 + STEPS // 12, True),
         ("column 2", 1 + STEPS % 12, True),
         ("Time (s)", STEPS**2, True),
+        ("t (s)", STEPS**2, True),
+        ("time_stamp", STEPS**2, True),
         ("T", np.sin(STEPS), False),
         ("time", np.sin(STEPS), False),
         ("total", STEPS**2, False),

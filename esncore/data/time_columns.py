@@ -8,8 +8,8 @@ from esncore.arrays import Array
 
 _TIME_NAME = re.compile(
     r"(unix|epoch|elapsed|decimal)?[ _]?"
-    r"(time|timestamp|date|datetime|year|yr|month|week|weekday|day|doy|hour|hr|minute|second"
-    r"|seconds|index|idx|id|no|nr|row|step|sample|frame|zeit|datum|jahr|monat)"
+    r"(time|time_?stamp|date|date_?time|year|yr|month|week|weekday|day|doy|hour|hr|minute"
+    r"|second|seconds|millis|micros|record|index|idx|id|no|nr|row|step|sample|frame|zeit|datum|jahr|monat)"
     r"[ _.]*([(\[].*[)\]]|s|ms|us|ns|sec|min|h|utc|id|no|index|number)?",
     re.IGNORECASE,
 )
@@ -17,7 +17,8 @@ _TIME_NAME = re.compile(
 
 def is_time_name(name: str) -> bool:
     # A capital T is a temperature more often than a time, and HR a heart rate.
-    return name == "t" or (name not in ("HR", "NO") and _TIME_NAME.fullmatch(name) is not None)
+    is_t = re.fullmatch(r"t([ _/(\[]+([mµun]?s|sec|min|h)[)\]]?)?", name) is not None
+    return is_t or (name not in ("HR", "NO") and _TIME_NAME.fullmatch(name) is not None)
 
 
 def is_time_column(name: str, values: Array) -> bool:

@@ -82,7 +82,9 @@ def _ffmpeg_blocks(file: BinaryIO) -> Blocks:
 def _open(file: BinaryIO) -> InputContainer:
     file.seek(0)
     try:
-        container = av.open(file, "r", container_options=_CONTAINERS_ONLY, **_ANY_TAGS)
+        container: InputContainer = av.open(
+            file, "r", container_options=_CONTAINERS_ONLY, **_ANY_TAGS
+        )
     except (av.FFmpegError, OSError, ValueError):
         raise UnreadableError(
             "is not a whole WAV, FLAC, MP3, OGG, Opus, m4a or webm recording; save it as one"

@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import mode
 
 from esncore.arrays import Array
-from esncore.data.readers.cells import Kind
+from esncore.data.readers.cells import Kind, is_number
 from esncore.data.readers.grid import Grid
 from esncore.data.readers.source import UnreadableError
 from esncore.data.readers.text import COMMENT
@@ -13,8 +13,9 @@ from esncore.data.time_columns import is_time_name
 
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _UNIT = re.compile(
-    rf"{_BRACKETED.pattern}|[-_=]*|.{{0,6}}[°%µμ/$€£].{{0,6}}|[mkhn]?(s|m|g|V|A|W|Pa|Hz)"
-    r"|K|min|sec|ppm|ppb|units?|deg ?[CF]?"
+    rf"{_BRACKETED.pattern}|[-_=]*|.{{0,6}}[°%µμ/$€£].{{0,6}}|[Mkmhnud]?(s|m|g|V|A|W|Wh|N|Nm|Pa|Hz)"
+    r"|[KL]|TS|RN|dB\w?|(?i:min|sec|pp[mb]|rpm|m?bar|psi|lux|yr|mo|dy|deg ?[CF]?|hh:mm.*|yyyy.*"
+    r"|(unit|second|minute|m?volt|amp|watt|meter|metre|degree|count)s?|percent|celsius)"
 )
 
 
@@ -28,34 +29,58 @@ def is_numbering(rows: list[list[str]]) -> bool:
     return len(names) > 2 and not all(cell.isdecimal() for cell in rows[1])
 
 
+def is_named_by_years(rows: list[list[str]]) -> bool:
+    """Whether the first row is a word and then years that count up, unlike the next row."""
+
+    def has_years(row: list[str]) -> bool:
+        years = [int(cell) for cell in row[1:] if re.fullmatch(r"(1[89]|20)\d\d", cell)]
+        return len(years) == len(row) - 1 > 1 and all(b == a + 1 for a, b in pairwise(years))
+
+    return len(rows) > 1 and rows[0][0][:1].isalpha() and has_years(rows[0]) > has_years(rows[1])
+
+
 def pick_header(
     grid: Grid, above: Array, is_comment: Array, width: int
 ) -> tuple[list[int], list[str]]:
     """The header's row, if there is one, and its cells. `above`: the rows before the data."""
-    plain = above[~is_comment[above]]
-    if len(plain):
-        row = plain[-1]
-        for higher in plain[-2:-4:-1]:
-            is_wide = sum(map(bool, grid.row(higher))) >= max(width - 1, min(width, 2))
-            if is_wide and _is_units(grid.row(row)):
-                row = higher
-        cells = grid.row(row)
-        if grid.separator == " ":
-            cells = _join_units(cells) if len(cells) > width else cells
+    if len(plain := above[~is_comment[above]]):
+        row, cells = _names_row(grid, plain, width)
         if sum(map(bool, cells)) > 1 or width == 1 or (width == 2 and not cells[0]):
-            return [int(row)], cells
+            return [row], cells
     # numpy and many instruments write the header as the last comment.
     if len(above) and is_comment[above[-1]]:
-        first, *rest = grid.row(above[-1])
-        first = COMMENT.sub("", first, count=1)
-        cells = [first, *rest] if first or grid.separator != " " else rest
+        row, cells = _names_row(grid, above[is_comment[above]], width, is_comment=True)
         if len(cells) == width and re.search(r"\w", "".join(cells)):
-            return [int(above[-1])], cells
+            return [row], cells
     return [], []
 
 
+def _names_row(
+    grid: Grid, rows: Array, width: int, *, is_comment: bool = False
+) -> tuple[int, list[str]]:
+    """The last of `rows`, or the one above it where the last only gives units or the like."""
+
+    def cells(row: int) -> list[str]:
+        found = grid.row(row)
+        if is_comment:
+            found[0] = COMMENT.sub("", found[0], count=1)
+            found = found if found[0] or grid.separator != " " else found[1:]
+        return _join_units(found) if grid.separator == " " and len(found) > width else found
+
+    row = rows[-1]
+    for higher in rows[-2:-5:-1]:
+        names, lower = cells(higher), cells(row)
+        n_names = sum(map(bool, names))
+        is_wide = n_names == width if is_comment else n_names >= max(width - 1, min(width, 2))
+        # A row such as Ticker, AAPL, AAPL does not tell the columns apart.
+        is_clearer = len(set(names)) == n_names == width == len(lower) > len(set(lower))
+        if is_wide and (_is_units(lower) or (is_clearer and not any(map(is_number, names)))):
+            row = higher
+    return int(row), cells(row)
+
+
 def _is_units(cells: list[str]) -> bool:
-    return 3 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) >= 2 * len(cells)
+    return 3 * sum(bool(_UNIT.fullmatch(cell.strip("'"))) for cell in cells) >= 2 * len(cells)
 
 
 def _join_units(words: list[str]) -> list[str]:
@@ -83,6 +108,8 @@ def column_names(
         return header[: max(n_names, min(width, int(filled.max())))]
     if n_names > width and grid.separator != " " and filled.max() > width:
         return header[:n_names]  # most rows leave their last cells out
+    if n_names == width + 1 and header[width] == "Comment":  # LabVIEW's, which rows leave out
+        return header[:width]
     spare = width - len(header)
     if spare > 0 and min(filled[0], mode(filled[:200].tolist())) <= len(header):
         return header + [""] * min(spare, max(0, int(filled.max()) - len(header)))

@@ -11,12 +11,19 @@ import pyarrow.compute as pc
 from esncore.arrays import Array
 from esncore.data.readers.cells import Kind, Spelling, is_number, quoted
 from esncore.data.readers.grid import PREAMBLE_ROWS, Grid
-from esncore.data.readers.header import column_names, is_numbering, pick_header, starts_with_counter
+from esncore.data.readers.header import (
+    column_names,
+    is_named_by_years,
+    is_numbering,
+    pick_header,
+    starts_with_counter,
+)
 from esncore.data.readers.limits import check_table_size
 from esncore.data.readers.source import UnreadableError
 from esncore.data.readers.text import COMMENT
+from esncore.data.time_columns import is_time_name
 
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|mean|average)\b", re.IGNORECASE)
+_TOTAL = r"(?i)(grand |sub)?(totals?|sum|summe|mean|average)\b"
 _FOOTER_ROWS = 50
 
 
@@ -38,10 +45,14 @@ def find_layout(grid: Grid, spelling: Spelling) -> Layout:
     content = np.flatnonzero((filled > 0) & ~is_comment)
     check_table_size(0, int(filled[content].max(initial=0)))
     kinds = _column_kinds(grid, content, spelling)
-    first = _first_row(grid, content, kinds, spelling)
+    first = _first_row(
+        grid, _past_small_tables(grid, content, filled, kinds, spelling), kinds, spelling
+    )
     last = _last_row(grid, content[content >= first], kinds, spelling)
     header_row, header = pick_header(grid, np.flatnonzero(filled[:first]), is_comment, len(kinds))
     rows = content[(content >= first) & (content <= last)]
+    if kinds[0] in (Kind.DATE, Kind.NUMBER):
+        rows = _without_totals(grid, rows, kinds[0])
     if header:
         rows = rows[~_repeats(grid, rows, header)]
     names = column_names(header, grid, rows, filled[rows], kinds)
@@ -97,6 +108,20 @@ def _misfits(row: list[str], kinds: list[Kind], spelling: Spelling) -> list[int]
     ]
 
 
+def _past_small_tables(
+    grid: Grid, content: Array, filled: Array, kinds: list[Kind], spelling: Spelling
+) -> Array:
+    """A few rows about the site may come first, and then an empty row and a new header."""
+    numeric = {place for place, kind in enumerate(kinds) if kind is Kind.NUMBER}
+    for place in range(min(len(content) // 4, 50), 0, -1):
+        row = grid.row(content[place])
+        is_header = len(kinds) > 1 and numeric <= set(_misfits(row, kinds, spelling))
+        if is_header and not filled[content[place] - 1]:
+            is_repeat = any(grid.row(earlier) == row for earlier in content[:place])
+            return content if is_repeat else content[place:]
+    return content
+
+
 def _first_row(grid: Grid, content: Array, kinds: list[Kind], spelling: Spelling) -> int:
     def is_plain_data(row: list[str]) -> bool:
         cells = [spelling.kind(cell) for cell in row]
@@ -107,7 +132,8 @@ def _first_row(grid: Grid, content: Array, kinds: list[Kind], spelling: Spelling
     place = next((i for i, row in enumerate(rows) if is_plain_data(row)), None)
     if place is None:
         raise NoNumbersError
-    if is_numbering([grid.row(row) for row in content[place : place + 20]]):
+    top = [grid.row(row) for row in content[place : place + 20]]
+    if is_numbering(top) or is_named_by_years(top):
         return int(content[place + 1])
     while place and _is_flawed_data(grid, content[:place], kinds, spelling):
         place -= 1
@@ -123,9 +149,11 @@ def _is_flawed_data(grid: Grid, rows: Array, kinds: list[Kind], spelling: Spelli
     n_values = cells.count(Kind.NUMBER) + cells.count(Kind.DATE)
     is_short = len(row) < len(kinds)
     if misfits := _misfits(row, kinds, spelling):
-        # A header may number its channels after a first name: time, 1, 2, 3.
+        # A header may have numbers after a first name: time, 1, 2, 3 or date, 0.5, 1.5.
         is_top = len(rows) == 1 or sum(map(bool, grid.row(rows[-2]))) < len(kinds)
-        is_numbered = misfits[0] == 0 and all(c.isdecimal() for c in row if is_number(c))
+        is_clock = kinds[0] is Kind.DATE or is_time_name(row[0])
+        is_whole = all(cell.isdecimal() for cell in row if is_number(cell))
+        is_numbered = misfits[0] == 0 and (is_clock or is_whole)
         return n_values >= len(misfits) and not is_short and not (is_top and is_numbered)
     if re.fullmatch(r"[-_]{2,}", "".join(row)):  # a line under the header
         return False
@@ -139,7 +167,8 @@ def _last_row(grid: Grid, rows: Array, kinds: list[Kind], spelling: Spelling) ->
         first = next(cell for cell in row if cell)
         if spelling.kind(first) is not Kind.WORD:
             return False
-        if _TOTAL.match(first):
+        is_label = kinds[0] is Kind.DATE and first == row[0] and not re.search(r"\d", first)
+        if is_label or re.match(_TOTAL, first):
             return True
         if len(kinds) == 1:  # a single word may be a flawed value
             return " " in first
@@ -151,6 +180,15 @@ def _last_row(grid: Grid, rows: Array, kinds: list[Kind], spelling: Spelling) ->
     while last > max(0, len(rows) - _FOOTER_ROWS) and is_footer(grid.row(rows[last])):
         last -= 1
     return int(rows[last])
+
+
+def _without_totals(grid: Grid, rows: Array, kind: Kind) -> Array:
+    """Subtotals among the steps, and a last row that alone has no date."""
+    labels = grid.column(0, rows)
+    is_total = np.array(_matching(labels, rf"^(?:{_TOTAL}|(min|max)(imum)?\b)"))
+    is_blank = _matching(labels, "^$")
+    is_total[-1] |= kind is Kind.DATE and is_blank[-1] and not is_blank[:-1].any()
+    return rows if is_total.all() else np.asarray(rows[~is_total])
 
 
 def _repeats(grid: Grid, rows: Array, header: list[str]) -> Array:

@@ -102,7 +102,7 @@ def _settle(column: NumberColumn, certain: set[str], separator: str | None) -> s
     always = pc.all(is_marked).as_py()
     if len(certain) == 1 and (used in certain or used == "," or not always):
         return min(certain)
-    if used == "." and "," not in certain and (separator != ";" or always):
+    if used == "." and "," not in certain and separator != ";":
         return "."
     if used == "," and not certain and separator == ";":
         return ","

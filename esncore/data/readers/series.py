@@ -67,11 +67,12 @@ def _read_columns(file: BinaryIO, spelling: Spelling, notes: list[str]) -> Colum
 
     from esncore.data.readers.workbook import sheets  # openpyxl is slow to import
 
-    for title, grid, n_sheets in sheets(file):
+    found = sorted(sheets(file), key=lambda sheet: -np.count_nonzero(sheet[1].filled_widths()))
+    for title, grid in found:
         with suppress(NoNumbersError):
             columns = _grid_columns(grid, spelling, notes)
-            if n_sheets > 1:
-                notes.append(f"Of {n_sheets} sheets, the first with numbers: {quoted(title)}.")
+            if len(found) > 1:
+                notes.append(f"Of {len(found)} sheets, the longest with numbers: {quoted(title)}.")
             return columns
     raise NoNumbersError
 

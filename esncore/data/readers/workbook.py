@@ -1,5 +1,6 @@
 """The sheets of an xlsx workbook as grids."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,8 +13,8 @@ from esncore.data.readers.limits import MAX_WORKBOOK_BYTES, check_table_size
 from esncore.data.readers.source import UnreadableError
 
 
-def sheets(file: BinaryIO) -> Iterator[tuple[str, Grid, int]]:
-    """Each visible sheet's title and cells, and how many such sheets there are."""
+def sheets(file: BinaryIO) -> Iterator[tuple[str, Grid]]:
+    """Each visible sheet's title and cells."""
     with _refusing_damage():
         with zipfile.ZipFile(file) as archive:
             _check_size(archive)
@@ -24,7 +25,7 @@ def sheets(file: BinaryIO) -> Iterator[tuple[str, Grid, int]]:
             width = sheet.max_column or 0
             check_table_size((sheet.max_row or 0) - 1, width)
             sheet.reset_dimensions()  # some programs declare too few rows
-            yield sheet.title, gather(_rows(sheet, width), None), len(visible)
+            yield sheet.title, gather(_rows(sheet, width), None)
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
@@ -61,6 +62,6 @@ def _rows(sheet: Any, width: int) -> Iterator[tuple[int, list[str]]]:
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.16e}"  # exact, and never mistaken for grouped thousands
+    if isinstance(value, float):  # a fourth decimal, so that 1.234 cannot be grouped thousands
+        return re.sub(r"\.\d{3}$", r"\g<0>0", repr(value))
     return "" if value is None else str(value)
