@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import esncore
+from esncore.data import read_audio
+from esncore.data.corpus import read_speech
 from esncore.data.distortions import distort
 from esncore.experiments import signal, signal_runs
 from esncore.experiments.signal import Settings, run
@@ -19,6 +21,7 @@ from esncore.experiments.user_file import UserFile
 from esncore.figures import signal as figures
 from esncore.figures.encoding import encode
 from esncore.metrics import nrmse
+from esncore.paths import ASSETS
 
 T = np.arange(1200)
 WAVE = np.sin(0.3 * T) + 0.5 * np.sin(0.53 * T)
@@ -105,8 +108,8 @@ def test_a_second_recording_is_the_pair_and_the_saved_models_take_it_as_it_is():
     assert "the longer is cut" in " ".join(figures.notes(result))
     esncore.save(result.models(), buffer := io.BytesIO())
     models = esncore.load(buffer)
-    estimate = models["readout"].predict(models["reservoir"].transform(second))
-    assert_allclose(estimate[870:], result.arrays()["prediction"], atol=1e-2)
+    estimate = models["readout"].predict(models["reservoir"].transform(second[670:]))
+    assert_allclose(estimate[200:], result.arrays()["prediction"], atol=1e-2)
     draw_all(result)
 
 
@@ -118,8 +121,43 @@ def test_a_recording_becomes_mel_bands_without_its_final_silence():
     assert result.arrays()["target"].shape == (pytest.approx(75, abs=2), 20)
 
 
-def test_a_trend_is_diagnosed():
-    result = run(Settings(file=csv({"a": WAVE + np.exp(T / 200)}), input_scale=1))
+LEAVING_THEIR_RANGE = {
+    "trend": WAVE + 30 * (T / 1200) ** 1.5,
+    "level shifts": WAVE + 4 * (T > 350) + 8 * (T > 1000),
+    "growth": (WAVE + 4) * (T > 350) * np.where(T > 1020, 25, 1) + 0.1 * OTHER,
+}
+
+
+@pytest.mark.parametrize("kind", LEAVING_THEIR_RANGE)
+def test_a_series_that_leaves_its_training_range_is_followed(kind):
+    result = run(Settings(file=csv({"a": LEAVING_THEIR_RANGE[kind], "b": OTHER})))
+    assert result.metrics["nrmse"] < 0.7 and codes(result) == []
+
+
+def test_a_short_recording_is_not_learnt_by_heart():
+    clips = [sorted(voice.glob("*.flac"))[0] for voice in sorted(ASSETS.glob("speech/*/"))[:3]]
+    for clip in clips:
+        file = wav(read_audio(clip)[4000:28_000])
+        varied, plain = (run(Settings(file=file, variety=v)).metrics["nrmse"] for v in (1, 0))
+        assert varied < min(plain, 0.9)
+
+
+def test_a_short_second_recording_is_not_learnt_by_heart():
+    clip = read_audio(sorted(ASSETS.glob("speech/*/*.flac"))[0])[4000:36_000]
+    muffled = np.convolve(clip, np.ones(4) / 4, "same")
+    muffled += np.random.default_rng(0).normal(0, 1e-4, len(clip))
+    assert run(Settings(file=wav(clip), pair=wav(muffled))).metrics["nrmse"] < 0.8
+
+
+def test_a_microphones_offset_is_not_sound():
+    clip = read_audio(sorted(ASSETS.glob("speech/*/*.flac"))[0])
+    plain, raised = (wav(clip / 4 + offset) for offset in (0, 0.25))
+    assert_allclose(*(read_speech(file.source(), "clip") for file in (plain, raised)), atol=1e-3)
+    assert_allclose(*(series(Settings(file=file)).clean.mean for file in (plain, raised)), atol=0.1)
+
+
+def test_a_trend_that_saturates_the_units_is_diagnosed():
+    result = run(Settings(file=csv({"a": WAVE + np.exp(T / 100)}), input_scale=10))
     assert "beyond_training" in codes(result)
 
 
@@ -188,6 +226,8 @@ NUMBERS = (
     "leak_rate",
     "input_scale",
     "state_noise",
+    "slow_units",
+    "variety",
 )
 ENDS = {
     n: st.sampled_from([p.low, p.high]) for n, p in Settings.parameters().items() if n in NUMBERS

@@ -36,7 +36,7 @@ def read_speech(source: Source, name: str, max_seconds: float | None = None) -> 
         raise ValueError(f"{name!r} lasts only {milliseconds:.3g} ms; record a whole sentence.")
     if np.std(samples, dtype=np.float64) < 1e-6:
         raise ValueError(f"{name!r} is silent; check the microphone or choose another recording.")
-    wide = samples.astype(np.float64)
+    wide = samples - samples.mean(dtype=np.float64)  # a cheap microphone's offset is not loudness
     return np.asarray(wide * (LOUDNESS / np.sqrt(np.mean(wide**2))), np.float32)
 
 

@@ -122,6 +122,9 @@ def run(s: Settings) -> SignalResult:
     found, n_features = comparison(s), feature_count(s)
     metrics = found.metrics(n_features) | {"nrmse_input": input_error(s)}
     of_readout = found.diagnoses(n_features, "use fewer features or a longer series")
+    # Varied stretches spread widely, which lowers the training error, so a gap alone says little.
+    if found.errors["invariant"][:n_features].min() > 0.9 * metrics["nrmse"]:
+        of_readout = [check for check in of_readout if check.code != "overfitting"]
     if metrics["nrmse"] > 1 and (shift := series(s).shift):  # fewer features would not help
         of_readout = [shift]
     checks = (*diagnoses.found(series(s).marker), *reservoir_diagnoses(s), *of_readout)

@@ -39,7 +39,8 @@ class Series:
     """The signal and its second recording, if any. The steps from `split` on are held out.
 
     `known` marks the steps with no gap: only those are learnt from and scored.
-    `frequency` is the signal's typical one, in radians a step.
+    `frequency` is the signal's typical one, in radians a step. `levels` (4, D) are the scaled
+    means of the four quarters of the training stretch: their variance is near 1 for a trend.
     """
 
     names: tuple[str, ...]
@@ -48,6 +49,7 @@ class Series:
     known: Array
     split: int
     frequency: float
+    levels: Array
     notes: tuple[str, ...]
     marker: Diagnosis | None
     shift: Diagnosis | None
@@ -98,6 +100,7 @@ def series(s: Settings) -> Series:
         known=known,
         split=split,
         frequency=_typical_frequency(clean.scaled(slice(max(0, split - 2**16), split))),
+        levels=_levels(clean, np.flatnonzero(known[:split])),
         notes=tuple(_notes(s, names, known, split, n_gaps)),
         marker=first.unnamed_marker(names),
         shift=_shift(clean, names, split),
@@ -132,6 +135,10 @@ def _notes(s: Settings, names: list[str], known: Array, split: int, n_gaps: int)
         cut = ", and the longer is cut" if len(first) != len(second) else ""
         yield f"It is recovered from {second.title}, paired from the first step{cut}."
         yield from second.notes
+
+
+def _levels(track: Track, training: Array) -> Array:
+    return np.array([track.scaled(steps).mean(axis=0) for steps in np.array_split(training, 4)])
 
 
 def _shift(track: Track, names: list[str], split: int) -> Diagnosis | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from esncore import progress
 from esncore.arrays import Array
@@ -12,6 +13,7 @@ from esncore.data.distortions import Distorted, distort
 from esncore.data.signals import sample_at
 from esncore.experiments.signal_data import Series, series
 from esncore.experiments.signal_settings import Settings
+from esncore.experiments.signal_variety import Variation, draw_variation
 from esncore.experiments.stages import stage
 from esncore.reservoir import Reservoir
 from esncore.seeding import stream
@@ -19,7 +21,8 @@ from esncore.seeding import stream
 MAX_WORK = 2e11  # steps times units squared
 _CHUNK_VALUES = 2**21
 _WASHOUTS_PER_WINDOW = 10
-_MIN_PAIRS = 8
+_AS_RECORDED = Variation()
+_MIN_PAIRS, _MAX_REPEATED_PAIRS, _MAX_REPEATED_STEPS = 8, 64, 16_000
 
 
 def unit_count(s: Settings) -> int:
@@ -40,28 +43,50 @@ def leak_rate(s: Settings) -> float:
 
 @stage
 def reservoir(s: Settings) -> Reservoir:
-    """For scaled input. A unit's drive is the same size whatever the number of channels."""
-    n_channels = len(series(s).names)
-    return Reservoir(
+    """For scaled input. A unit's drive is the same size whatever the number of channels.
+
+    A series whose level wanders will leave its range, so it gets room to do so before tanh bends.
+    """
+    data = series(s)
+    n_channels, room = len(data.names), 1 + 30 * float(data.levels.var(axis=0).max())
+    network = Reservoir(
         unit_count(s),
         spectral_radius=s.spectral_radius,
         leak_rate=leak_rate(s),
-        input_scale=s.input_scale / math.sqrt(n_channels),
+        input_scale=s.input_scale / math.sqrt(n_channels) / room,
         bias_scale=s.bias_scale,
         random_state=s.seed,
     ).fit(np.zeros((1, n_channels)))
+    # Scattered, since the first units stand for all in the comparison with raw units.
+    order = stream(s.seed, "slow units").permutation(network.n_units)
+    _slow_down(network, order[: int(s.slow_units * len(order))], slowest=3 / data.washout)
+    return network
 
 
-def version(s: Settings, steps: slice, name: str, *, is_first: bool) -> Distorted:
+def _slow_down(network: Reservoir, units: Array, slowest: float) -> None:
+    """Give these units rates from the leak rate down to `slowest`, by a weight on themselves.
+
+    To a reservoir that forgets within a drift's period, a lasting change of level is one more
+    drift, and is removed with it.
+    """
+    shares = np.ones(network.n_units)
+    shares[units] = np.geomspace(min(1, slowest / network.leak_rate), 1, len(units))
+    own, others = sparse.diags_array(1 - shares), sparse.diags_array(shares) @ network.weights_
+    network.weights_ = sparse.csr_array(own + others)
+    network.input_weights_ *= shares[:, None]
+    network.bias_ *= shares
+
+
+def version(
+    s: Settings, steps: slice, name: str, *, is_first: bool, change: Variation = _AS_RECORDED
+) -> Distorted:
     """One scaled, noisy member of a pair. The first is the second recording, if there is one."""
     data = series(s)
-    if data.second:
-        made = Distorted((data.second if is_first else data.clean).scaled(steps))
-    else:
+    track = data.second if data.second and is_first else data.clean
+    made = Distorted(change.of(track.scaled(steps)))
+    if not data.second:
         rng, speed = stream(s.seed, f"{name} {is_first} distortion"), s.speed * data.pace
-        made = distort(
-            s.distortion, data.clean.scaled(steps), rng, strength=s.strength, speed=speed
-        )
+        made = distort(s.distortion, made.values, rng, strength=s.strength, speed=speed)
     noise = stream(s.seed, f"{name} {is_first} noise").standard_normal(
         made.values.shape, np.float32
     )
@@ -100,10 +125,12 @@ def counted_steps(data: Series, steps: slice) -> Array:
     return np.asarray(known & (np.arange(len(known)) >= data.washout))
 
 
-def runs(s: Settings, steps: slice, *inputs: Distorted) -> Iterator[tuple[Array, ...]]:
-    """Chunks of each input's states and of the target, at the steps that count."""
+def runs(
+    s: Settings, steps: slice, target: Array, known: Array, *inputs: Distorted
+) -> Iterator[tuple[Array, ...]]:
+    """Chunks of each input's states and of the target, at the known steps past the washout."""
     data, network = series(s), reservoir(s)
-    counts, target = counted_steps(data, steps), data.clean.values[steps]
+    counts = known & (np.arange(len(known)) >= data.washout)
     for chunks in zip(*(state_chunks(network, u) for u in inputs), strict=True):
         rows = chunks[0][0]
         progress.report("Running the reservoir", (steps.start + rows.start) / len(data.known))
@@ -119,8 +146,7 @@ def training_windows(s: Settings) -> list[slice]:
     data = series(s)
     length = min(data.split, _WASHOUTS_PER_WINDOW * data.washout)
     count = math.ceil((data.split - data.washout) / (length - data.washout))
-    if not data.second:
-        count = max(count, _MIN_PAIRS)
+    count = max(count, _MIN_PAIRS, min(_MAX_REPEATED_PAIRS, _MAX_REPEATED_STEPS // length))
     starts = np.linspace(0, data.split - length, count).round().astype(int)
     return [slice(start, start + length) for start in starts.tolist()]
 
@@ -128,17 +154,21 @@ def training_windows(s: Settings) -> list[slice]:
 def training_runs(s: Settings) -> Iterator[tuple[Array, Array, Array]]:
     """Noise on the states, as in a ridge, keeps a readout from leaning on faint directions."""
     rng, size = stream(s.seed, "state noise"), 0.0
-    # With about as many units as steps, the series itself could be learnt by heart.
-    share = s.state_noise * min(max(10 * (unit_count(s) / series(s).split) ** 2, 1), 30)
     for index, steps in enumerate(training_windows(s)):
-        first = version(s, steps, f"training {index}", is_first=True)
-        second = version(s, steps, f"training {index}", is_first=False)
-        for x, x_tilde, target in runs(s, steps, first, second):
-            size = size or share * math.sqrt(12 * x.var(axis=0).mean())
+        data, change = series(s), draw_variation(s, unit_count(s), steps, index)
+        clean = data.clean.unscaled(change.of(data.clean.scaled(steps)))
+        pair = (
+            version(s, steps, f"training {index}", is_first=is_first, change=change)
+            for is_first in (True, False)
+        )
+        for x, x_tilde, target in runs(s, steps, clean, data.known[steps][change.order], *pair):
+            size = size or s.state_noise * math.sqrt(12 * x.var(axis=0).mean())
             for states in (x, x_tilde):
                 states += size * (rng.random(states.shape, np.float32) - 0.5)
             yield x, x_tilde, target
 
 
 def held_out_runs(s: Settings) -> Iterator[Any]:
-    return runs(s, held_out_steps(series(s)), held_out(s))
+    data = series(s)
+    steps = held_out_steps(data)
+    return runs(s, steps, data.clean.values[steps], data.known[steps], held_out(s))

@@ -110,6 +110,16 @@ class Settings(BaseSettings):
             group="Network",
         ),
     ] = 0
+    slow_units: Annotated[
+        float,
+        Number(
+            "Slow units",
+            "The share of units that are slowed down, to tell a drift from a lasting change.",
+            0,
+            1,
+            group="Network",
+        ),
+    ] = 0.5
     n_features: Annotated[
         int,
         Number(
@@ -125,15 +135,26 @@ class Settings(BaseSettings):
             group="Readout",
         ),
     ] = 0
+    variety: Annotated[
+        float,
+        Number(
+            "Variety",
+            "How much the training stretches are moved to other levels and, in a short series, "
+            "rearranged. At 0 they are used as recorded.",
+            0,
+            2,
+            group="Readout",
+        ),
+    ] = 1.0
     state_noise: Annotated[
         float,
         Number(
             "State noise",
-            "Noise on the units in training, against overfitting. A short series gets more.",
+            "Noise on the units in training, against overfitting.",
             0,
             1,
             log=True,
             group="Readout",
         ),
-    ] = 0.01
+    ] = 0.03
     seed: shared.Seed = 0

@@ -55,7 +55,9 @@ def _mel_bands(title: str, samples: Array) -> Table:
     if (spread := float(samples.std(dtype=np.float64))) < 1e-6:
         raise ValueError(f"{title} is silent; use a recording with sound in it.")
     filters = spectra.mel_filters().reshape(N_BANDS, -1, len(spectra.FREQUENCIES)).mean(axis=1)
-    power = spectra.power_spectrum(samples * np.float32(spectra.LOUDNESS / spread))
+    power = spectra.power_spectrum(
+        (samples - samples.mean()) * np.float32(spectra.LOUDNESS / spread)
+    )
     levels = spectra.power_to_db(power @ filters.T).astype(np.float64)
     centres = filters @ spectra.FREQUENCIES / filters.sum(axis=1)
     # The end is held out, so it must have sound in it.
