@@ -10,7 +10,7 @@ from esncore.experiments.association_checks import Errors
 from esncore.figures import colors, parts
 from esncore.figures.plot import Figure
 
-SHARES_CAPTION = "The share g that was asked for, and each modality's measured share."
+SHARES_CAPTION = "How much each kind of input, or modality, drives the units."
 ERRORS_CAPTION = "Mean squared error as a share of the error of always predicting the mean."
 RESIDUALS_CAPTION = "How far each pass moves the feedback. Under the dotted line it has settled."
 
@@ -21,7 +21,7 @@ def _bars(names: list[str], values: list[float], texts: list[str], name: str, co
     return {
         "type": "bar",
         "orientation": "h",
-        "y": names,
+        "y": ["MFCCs" if each == "mfcc" else each.capitalize() for each in names],
         "x": values,
         "text": texts,
         "textposition": "outside",
@@ -41,7 +41,7 @@ def _bar_chart(bars: list[Figure], x: parts.Part) -> Figure:
 def shares(associator: HiddenStateAssociator) -> Figure:
     series = {"Measured": (associator.shares_, colors.OURS)}
     if associator.balancing:
-        series = {"g": (associator.balance_, colors.TRUTH), **series}
+        series = {"Asked for (g)": (associator.balance_, colors.TRUTH), **series}
     bars = [
         _bars([*by], [*by.values()], [f"{value:.1%}" for value in by.values()], name, color)
         for name, (by, color) in series.items()
@@ -53,7 +53,7 @@ def errors(by_modality: Mapping[str, Errors]) -> Figure:
     """The bars are relative to predicting the mean; their labels are the NMSE itself."""
     bars = []
     for field, name, color in [
-        ("training", "Training", colors.RAW),
+        ("training", "Training", colors.TRAINING),
         ("held_out", "Held out", colors.OURS),
         ("mean", "Predicting the mean", colors.TRUTH),
     ]:
@@ -69,12 +69,14 @@ def residuals(by_direction: Mapping[str, Array], associator: HiddenStateAssociat
             np.maximum(values, 1e-5), name, color, x=np.arange(1, len(values) + 1), compare=True
         )
         | {"mode": "lines+markers", "marker": {"size": 4}}
-        for (name, values), color in zip(by_direction.items(), colors.SERIES, strict=False)
+        for (name, values), color in zip(
+            by_direction.items(), (colors.OURS, colors.VARIANT), strict=False
+        )
     ]
     passes = (0.95, associator.max_iter)
     return parts.figure(
         traces,
         parts.axis("Pass", passes, type="log", tickvals=[1, 2, 5, 10, 20, 50, 100, 200]),
-        parts.axis("Residual", (5e-6, 100), type="log", dtick=2),
+        parts.decade_axis("Residual", (5e-6, 100), 2),
         shapes=[parts.rule(y=associator.tol)],
     )

@@ -17,6 +17,9 @@ SERIES = (OURS, INPUT, RAW, PCA, PARTNER, "#56B4E9", "#b5a800", TRUTH, "#8f6fd8"
 INK = "#31333f"
 PAPER = "#fefefe"
 
+VARIANT = INK  # a second version of the method, beside OURS
+TRAINING = "#9ccbee"  # OURS, on the data that it learned from
+
 INK_SCALE = [[0, PAPER], [1, INK]]  # handwriting
 SIGNED_SCALE = [[0, OURS], [0.5, PAPER], [1, PARTNER]]  # zero in the middle
 LEVEL_SCALE = "Viridis"  # power, error

@@ -1,5 +1,6 @@
 """The t-SNE map as a background, and digits drawn on it."""
 
+import base64
 from functools import cache
 from typing import Any
 
@@ -12,7 +13,7 @@ from esncore.figures import colors, parts
 from esncore.figures.plot import Figure
 
 EDGE = 1.1
-_DOT_GRID = 150
+_DOT_GRID = 1000
 _CANVAS = 560
 _MARGIN = {"l": 4, "r": 4, "t": 4, "b": 4}
 
@@ -28,25 +29,41 @@ def _placed(size: int) -> parts.Part:
 
 
 @cache
-def background(opacity: float) -> tuple[parts.Part, parts.Part]:
-    """A dot for each image in its class's colour, as one raster, and the class names."""
+def _dots() -> str:
+    """A dot for each image in its class's colour, as one SVG: markers would slow a drag down."""
     _, labels, positions = load_mnist_map()
-    classes = np.zeros((_DOT_GRID, _DOT_GRID))
-    columns, rows = _cells(positions, _DOT_GRID).T
-    classes[rows, columns] = labels + 1
-    shades = [colors.PAPER, *colors.SERIES]
-    scale = [[(i + end) / 11, shade] for i, shade in enumerate(shades) for end in (0, 1)]
-    dots = parts.raster(classes, -0.5, 10.5, scale, opacity=opacity, **_placed(_DOT_GRID))
+    cells, paths = _cells(positions * [1, -1], _DOT_GRID), []
+    for digit, color in enumerate(colors.SERIES):
+        moves = "".join(f"M{x} {y}h0" for x, y in cells[labels == digit])
+        paths.append(f'<path stroke="{color}" d="{moves}"/>')
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_DOT_GRID} {_DOT_GRID}" '
+        f'stroke-width="12" stroke-linecap="round">{"".join(paths)}</svg>'
+    )
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+
+
+@cache
+def _class_names() -> parts.Part:
+    _, labels, positions = load_mnist_map()
     x, y = np.array([np.median(positions[labels == digit], axis=0) for digit in range(10)]).T
-    font = {"size": 22, "color": colors.INK, "weight": 600}
-    names = parts.points(x, y, None, colors.INK, mode="text", hoverinfo="none", opacity=opacity)
-    return dots, names | {"text": list("0123456789"), "textfont": font}
+    badge = {"symbol": "square", "line": {"color": colors.SERIES, "width": 2}}
+    names = parts.points(x, y, None, colors.PAPER, size=24, marker=badge, hoverinfo="none")
+    font = {"size": 19, "color": colors.INK, "weight": 700}
+    return names | {"mode": "markers+text", "text": list("0123456789"), "textfont": font}
 
 
-def on_map(traces: list[parts.Part], **layout: Any) -> Figure:
+def _on_map(traces: list[parts.Part], **layout: Any) -> Figure:
     x = parts.picture_axis(range=[-EDGE, EDGE], constrain="domain")
     margin = _MARGIN | layout.pop("margin", {})
     return parts.figure(traces, x, x | {"scaleanchor": "x"}, margin=margin, **layout)
+
+
+def over_classes(traces: list[parts.Part], opacity: float, **layout: Any) -> Figure:
+    """The traces on top of the map's dots and class names."""
+    place = {"xref": "x", "yref": "y", "x": -EDGE, "y": EDGE, "sizex": 2 * EDGE, "sizey": 2 * EDGE}
+    dots = {"source": _dots(), "layer": "below", "opacity": opacity, **place}
+    return _on_map([_class_names(), *traces], images=[dots], **layout)
 
 
 def spread_out(positions: Array) -> list[int]:
@@ -59,13 +76,11 @@ def spread_out(positions: Array) -> list[int]:
 
 
 def digits_at(images: Array, positions: Array) -> Figure:
-    half = SIDE // 2
     canvas = np.zeros((_CANVAS + SIDE, _CANVAS + SIDE), np.float32)
     for image, (column, row) in zip(images, _cells(positions, _CANVAS), strict=True):
         patch = canvas[row : row + SIDE, column : column + SIDE]
         np.maximum(patch, image.reshape(SIDE, SIDE)[::-1], out=patch)
-    picture = canvas[half:-half, half:-half]
-    return on_map([parts.raster(picture, 0, 1, zsmooth="fast", **_placed(_CANVAS))])
+    return _on_map([parts.raster(canvas, 0, 1, zsmooth="fast", **_placed(len(canvas)))])
 
 
 def digit_row(images: list[Array], titles: list[str], n_columns: int, note: str = "") -> Figure:

@@ -41,9 +41,10 @@ def draw(result: DigitsResult, first_digit: int) -> Figure:
             showticklabels=True,
             tickvals=(tops + heights / 2).tolist(),
             ticktext=list(rows),
+            ticklabelstandoff=6,
         ),
         shapes=_guides(tops[heights == strips.n_rows(s)], strips.margin(s)),
-        margin={"l": 96, "r": 4, "t": 22 if s.is_gated else 4, "b": 4},
+        margin={"l": 100, "r": 4, "t": 22 if s.is_gated else 4, "b": 4},
     )
 
 

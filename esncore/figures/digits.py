@@ -102,7 +102,7 @@ def module_maps(result: DigitsResult, view: View) -> Figure:
 
 def architectures(result: DigitsResult, view: View) -> Figure:
     traces, most = [], 0
-    for name, color in (("single", colors.OURS), ("modular", colors.INPUT)):
+    for name, color in (("single", colors.OURS), ("modular", colors.VARIANT)):
         found = networks.comparison(replace(result.settings, architecture=name))
         curve = found.errors["invariant"]
         totals = found.group * np.arange(1, len(curve) + 1)
@@ -116,9 +116,9 @@ def accuracy(result: DigitsResult, view: View) -> Figure:
     s = result.settings
     found = recognition.accuracies(replace(s, **recognition.TUNED) if view.tuned else s)
     styles = {
-        "other_writer": ("Same class, other writer", colors.INPUT),
+        "other_writer": ("Same class, other writer", colors.VARIANT),
         "same_digit": ("Same digit, distorted", colors.OURS),
-        "slow": ("Slow features", colors.RAW),
+        "slow": ("Slow features", colors.TRUTH),
         "pca": ("PCA", colors.PCA),
     }
     traces = [

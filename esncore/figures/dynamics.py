@@ -70,7 +70,7 @@ def eigenvalues(result: DynamicsResult, view: View) -> Figure:
     circle = np.exp(2j * np.pi * np.linspace(0, 1, 101))
     marks = [
         parts.line(circle.imag, None, colors.TRUTH, x=circle.real, hoverinfo="skip"),
-        parts.points(plain.real, plain.imag, "W", colors.PCA, size=5, opacity=0.7),
+        parts.points(plain.real, plain.imag, "Weights W", colors.TRUTH, size=5, opacity=0.7),
         parts.points(leaky.real, leaky.imag, "With the leak: (1 − λ) I + λ W", colors.OURS, size=5),
     ]
     span = (-2.1, 2.1)
@@ -90,7 +90,7 @@ def distance(result: DynamicsResult, view: View) -> Figure:
         parts.line(slope, "Slope of the Lyapunov exponent", colors.TRUTH, dash="dash"),
     ]
     span = (_SMALLEST_DISTANCE, 100)
-    y = parts.axis("Distance / start", span, type="log", dtick=4, tick0=0, exponentformat="power")
+    y = parts.decade_axis("Distance / start", span, 4)
     return parts.figure(lines, parts.axis("Step", (0, SHOWN)), y)
 
 
@@ -133,7 +133,7 @@ PLOTS = {
         echo,
     ),
     "eigenvalues": Plot(
-        "Eigenvalues",
+        "Which patterns fade: the eigenvalues",
         "Each dot is a pattern of activity; inside the circle it fades. The radius scales the "
         "cloud, and a lower leak rate pulls it towards 1.",
         eigenvalues,

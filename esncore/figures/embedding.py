@@ -96,13 +96,15 @@ def _verdict(recalls: list[Recall]) -> str:
 
 def _path_traces(trip: _Trip, name: str, color: str) -> list[parts.Part]:
     x, y = np.clip(trip.path("position"), -0.98 * EDGE, 0.98 * EDGE).T
-    path = parts.line(y, None, color, x=x, width=2, mode="lines+markers", hoverinfo="none")
+    path = parts.line(
+        y, None, color, x=x, width=2.5, mode="lines+markers", hoverinfo="none", compare=True
+    )
     outline = {"line": {"color": colors.PAPER, "width": 2}}
     return [path, parts.points(x[-1:], y[-1:], name, color, size=15, marker=outline)]
 
 
 def plain_map(result: EmbeddingResult, view: View) -> Figure:
-    return digit_map.on_map([*digit_map.background(0.9)])
+    return digit_map.over_classes([], 0.85)
 
 
 def morph(result: EmbeddingResult, view: View) -> Figure:
@@ -116,11 +118,10 @@ def morph(result: EmbeddingResult, view: View) -> Figure:
 def _paths(picked: _Trip, more: list[parts.Part]) -> Figure:
     x, y = picked.truth["position"].T
     traces = [
-        *digit_map.background(0.45),
         parts.points(x, y, "True place", colors.INK, size=12, marker={"symbol": "x"}),
         *_path_traces(picked, "Recalled", colors.OURS),
     ]
-    return digit_map.on_map([*traces, *more], margin={"t": 26})
+    return digit_map.over_classes([*traces, *more], 0.3, margin={"t": 26})
 
 
 def path(result: EmbeddingResult, view: View) -> Figure:
@@ -128,7 +129,7 @@ def path(result: EmbeddingResult, view: View) -> Figure:
 
 
 def landing(result: EmbeddingResult, view: View) -> Figure:
-    drawn = _path_traces(_drawn(result, view), "Yours", colors.PARTNER) if view.sketch else []
+    drawn = _path_traces(_drawn(result, view), "Yours", colors.INPUT) if view.sketch else []
     return _paths(_picked(result, view), drawn)
 
 
@@ -139,8 +140,8 @@ def _round_trip(trip: _Trip, title: str) -> Figure:
 
 def drawn_trip(result: EmbeddingResult, view: View) -> Figure:
     if view.sketch:
-        return _round_trip(_drawn(result, view), "As MNIST")
-    return digit_map.digit_row([np.zeros(784)] * 2, ["As MNIST", "Recalled"], 2, "Draw a digit")
+        return _round_trip(_drawn(result, view), "Centred")
+    return digit_map.digit_row([np.zeros(784)] * 2, ["Centred", "Recalled"], 2, "Draw a digit")
 
 
 def picked_trip(result: EmbeddingResult, view: View) -> Figure:
@@ -188,7 +189,7 @@ _MARKER = ("x", "y")
 PLOTS = {
     "map": Plot(
         "Drag over the map",
-        "Each dot is a handwritten digit. t-SNE has put similar ones close together.",
+        "Drag the ring. Each dot is a handwritten digit, placed near similar ones by t-SNE.",
         plain_map,
         height=500,
         pointer=_MARKER,
@@ -196,7 +197,7 @@ PLOTS = {
     ),
     "morph": Plot(
         "The digit for that place",
-        "Recalled from the marker's two coordinates.",
+        "The network draws it from the ring's two coordinates.",
         morph,
         height=270,
         controls=("ask_for",),

@@ -74,7 +74,7 @@ def score_curve(found: Comparison, n_features: int, lowest: float = 1e-4) -> Fig
         parts.line(scores[:n_features], "Used", colors.OURS, x=numbers, width=2.6) | style,
     ]
     x = count_axis("Feature, most invariant first", found.features.n_features_in_)
-    y = parts.axis("Pair's difference", (lowest, 5), type="log", dtick=1, exponentformat="power")
+    y = parts.decade_axis("Pair's difference", (lowest, 5))
     return parts.figure(traces, x, y, shapes=[parts.rule(y=2)])
 
 

@@ -111,6 +111,13 @@ def axis(title: str = "", span: Sequence[float] | None = None, **more: Any) -> P
     return {"title": {"text": title}, **more}
 
 
+def decade_axis(title: str, span: Sequence[float], step: int = 1) -> Part:
+    """A log axis with a tick every `step` decades. plotly's own powers of ten are oversized."""
+    powers = [p for p in range(-16, 5, step) if span[0] <= 10.0**p <= span[1]]
+    texts = [f"{10.0**p:g}" if p >= -2 else f"10<sup>−{-p}</sup>" for p in powers]
+    return axis(title, span, type="log", tickvals=[10.0**p for p in powers], ticktext=texts)
+
+
 def picture_axis(**more: Any) -> Part:
     """An axis with no ticks or grid."""
     return {"showticklabels": False, "showgrid": False, "zeroline": False, "ticks": "", **more}

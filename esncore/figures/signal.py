@@ -105,7 +105,7 @@ def preview(result: SignalResult, view: View) -> Figure:
     traces = []
     for row in range(len(names)):
         values = data.clean.values[:, first + row]
-        trace = parts.line(values, None, colors.SERIES[row], width=1.2)
+        trace = parts.line(values, None, colors.TRUTH, width=1.2)
         lifted = 0.85 * ((trace["y"] - values.min()) / np.ptp(values) - 0.5) - row
         hover = "step %{x}: %{customdata:.6g}<extra></extra>"
         traces.append(trace | {"y": lifted, "customdata": trace["y"], "hovertemplate": hover})

@@ -123,7 +123,7 @@ def online_curve(result: SineResult, view: View) -> Figure:
     return parts.figure(
         traces,
         parts.axis("Steps seen", (0, 2.02 * sine_online.HALF)),
-        parts.axis("Pair's difference", (1e-3, 3), type="log", dtick=1),
+        parts.decade_axis("Pair's difference", (1e-3, 3)),
         shapes=[parts.rule(x=sine_online.HALF)],
         annotations=[
             parts.label(text, x, 1, xanchor="center", yanchor="bottom") for text, x in sides
@@ -150,7 +150,7 @@ def warp_pair(result: SineResult, view: View) -> Figure:
 def warp_errors(result: SineResult, view: View) -> Figure:
     styles = {
         "known": ("Paired along the known warp", colors.OURS),
-        "dtw": ("Paired by DTW", colors.INPUT),
+        "dtw": ("Paired by DTW", colors.VARIANT),
         "unaligned": ("Not aligned", colors.TRUTH),
         "pca": ("PCA", colors.PCA),
     }
@@ -182,9 +182,9 @@ PLOTS = {
         "The method, step by step",
         "Each dot is one moment of a training run. A line joins the same moment in both runs.",
         method,
-        height=480,
+        height=500,
         controls=("step",),
-        width=1.3,
+        width=1.35,
     ),
     "online_features": Plot(
         "The first two features so far",

@@ -39,7 +39,7 @@ def _clouds(s: Settings) -> tuple[Array, Array]:
 def draw(result: SineResult, step: str) -> Figure:
     units, features = _clouds(result.settings)
     features = signs.steady(features.T).T
-    limit, titles = 4.6, ("One whitened direction", "Another whitened direction")
+    limit, titles = 3.2, ("One whitened direction", "Another whitened direction")
     first, second = features @ _TURN
     labels = []
     if step == "states":
@@ -48,11 +48,12 @@ def draw(result: SineResult, step: str) -> Figure:
         (first, second), last = features, result.comparison.features.rank_
         titles = ("Feature 1, the most invariant", f"Feature {last}, the least")
     if step == "difference":
+        limit = 4.6  # a difference spreads wider than either run
         gaps, tips = first - second, 0.8 * limit * _TURN
         traces = [
             invariance.segments(-tips[1:], tips[1:]),
             invariance.segments(-tips[:1], tips[:1], colors.OURS, 2),
-            parts.points(gaps[:, 0], gaps[:, 1], "First run minus second", colors.INK, size=5),
+            parts.points(gaps[:, 0], gaps[:, 1], "First run minus second", colors.INK, size=7),
         ]
         labels = [
             parts.label(text, *tip, xref="x", yref="y", yanchor="bottom")
@@ -61,15 +62,16 @@ def draw(result: SineResult, step: str) -> Figure:
     else:
         traces = [
             invariance.segments(first, second),
-            parts.points(first[:, 0], first[:, 1], "First run", colors.OURS),
-            parts.points(second[:, 0], second[:, 1], "Second run", colors.PARTNER),
+            parts.points(first[:, 0], first[:, 1], "First run", colors.OURS, size=8),
+            parts.points(second[:, 0], second[:, 1], "Second run", colors.PARTNER, size=8),
         ]
     equation, meaning = _TEXT[step]
-    heading = parts.label(f"<b>{equation}</b><br>{meaning}", 0, 1, yshift=28, font={"size": 14})
+    heading = parts.label(f"<b>{equation}</b><br>{meaning}", 0, 1, yshift=2, font={"size": 13})
     return parts.figure(
         traces,
         parts.axis(titles[0], (-limit, limit)),
         parts.axis(titles[1], (-limit, limit), scaleanchor="x"),
         annotations=[heading | {"xanchor": "left", "yanchor": "bottom", "align": "left"}, *labels],
-        margin={"t": 72},
+        margin={"t": 42},
+        legend={"y": 1, "yanchor": "top"},
     )

@@ -10,6 +10,7 @@ from esncore.figures import colors, parts
 from esncore.figures.plot import Figure
 from esncore.sweep import Axis, Landscape, sweepable
 
+_FROM_A_PAPER = ("sine", "digits", "embedding", "speech")
 _MARK = {"size": 15, "line": {"color": "#000", "width": 1.5}}
 
 
@@ -35,6 +36,11 @@ def _cell_axis(landscape: Landscape, axis: Axis) -> parts.Part:
 
 def _mark(x: object, y: object, name: str, symbol: str, color: str) -> parts.Part:
     return parts.points(x, y, name, color, marker={**_MARK, "symbol": symbol}, hoverinfo="skip")
+
+
+def _default_name(landscape: Landscape) -> str:
+    is_papers = landscape.sweep.experiment.name in _FROM_A_PAPER
+    return "Paper's setting" if is_papers else "Default setting"
 
 
 def _hover_texts(landscape: Landscape, metric: str) -> Array:
@@ -79,7 +85,7 @@ def landscape_figure(landscape: Landscape, metric: str, edge: dict[str, Array] |
             "text": _hover_texts(landscape, metric).T,
             "hoverinfo": "text",
         },
-        _mark(paper[0], paper[1], "Paper's setting", "circle", "#fff"),
+        _mark(paper[0], paper[1], _default_name(landscape), "circle", "#fff"),
     ]
     if best := landscape.best(metric):
         traces.append(_mark([best[0]], [best[1]], "Best cell", "star", colors.PARTNER))
@@ -88,7 +94,7 @@ def landscape_figure(landscape: Landscape, metric: str, edge: dict[str, Array] |
         name = "Edge of stability"
         traces.append(parts.line(y, name, colors.PARTNER, x=x, width=3, hoverinfo="skip"))
     x_axis, y_axis = (_cell_axis(landscape, axis) for axis in sweep.axes)
-    return parts.figure(traces, x_axis, y_axis, margin={"l": 60, "r": 85})
+    return parts.figure(traces, x_axis, y_axis, margin={"l": 60, "r": 85, "b": 42})
 
 
 def _curve(landscape: Landscape, metric: str, paper: Array) -> Figure:
@@ -99,7 +105,8 @@ def _curve(landscape: Landscape, metric: str, paper: Array) -> Figure:
     if best := landscape.best(metric):
         traces.append(_mark([best[0]], [values[best]], "Best cell", "star", colors.PARTNER))
     scale = "log" if _spans_decades(values) else "linear"
-    y = parts.axis(sweep.experiment.metrics[metric].label, type=scale)
-    marks = [parts.rule(x=x, name="Paper's setting", showlegend=True) for x in paper[paper >= 0]]
+    y = parts.axis(sweep.experiment.metrics[metric].label, type=scale, tickformat=".4~g")
+    default = _default_name(landscape)
+    marks = [parts.rule(x=x, name=default, showlegend=True) for x in paper[paper >= 0]]
     x_axis = _cell_axis(landscape, sweep.axes[0])
     return parts.figure(traces, x_axis, y, shapes=marks, hovermode="x", margin={"l": 60})

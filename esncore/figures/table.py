@@ -20,12 +20,8 @@ _MAX_MARKERS = 300
 
 @dataclass(frozen=True)
 class View(BaseSettings):
-    column_a: Annotated[
-        int, Number("Column of A", "Which column of group A to draw.", 1, 256, integer=True)
-    ] = 1
-    column_b: Annotated[
-        int, Number("Column of B", "Which column of group B to draw.", 1, 256, integer=True)
-    ] = 1
+    column_a: Annotated[int, Number("Column of A", "The one to draw.", 1, 256, integer=True)] = 1
+    column_b: Annotated[int, Number("Column of B", "The one to draw.", 1, 256, integer=True)] = 1
 
 
 def estimates(group: str, result: TableResult, view: View) -> Figure:
