@@ -29,7 +29,7 @@ ExperimentPage(
     "dynamics",
     main=("input", "spectral_radius", "leak_rate", "input_scale", "bias_scale", "n_units"),
     tabs={
-        "Echo": [["eigenvalues", ["traces", "echo"]]],
+        "Echo": [[["traces", "echo"], "eigenvalues"]],
         "Stability": [["distance"], ["traces", "saturation"]],
         "Memory": [["memory"], ["echo", "saturation"]],
     },

@@ -27,7 +27,7 @@ coordinate from −1 to 1. This is a reconstruction: our copy of the paper lacks
 
 ExperimentPage(
     "embedding",
-    main=("g_image", "balancing", "label", "label_share", "alpha_image", "n_units"),
+    main=("balancing", "g_image", "label", "label_share", "alpha_image", "n_units"),
     tabs={
         "Drag": [["map", ["morph", "shares"]]],
         "Draw": [["sketch", "landing", ["drawn", "picked"]]],

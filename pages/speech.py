@@ -29,7 +29,7 @@ $$
 
 ExperimentPage(
     "speech",
-    main=("voice", "n_mfcc", "pitch", "pitch_shift", "g_spectrum", "balancing"),
+    main=("voice", "n_mfcc", "pitch", "pitch_shift", "balancing", "g_spectrum"),
     tabs={
         "Listen": [["spectrograms"], ["players"]],
         "One frame": [["waveforms"], ["frame_spectrum", "frame_mfcc"]],

@@ -20,7 +20,7 @@ $$
 
 ExperimentPage(
     "table",
-    main=("group_a", "group_b", "balance", "n_units"),
+    main=("group_a", "group_b", "balance", "column_a", "column_b"),
     tabs={"Overview": [["b_from_a", "a_from_b"], ["errors"]]},
     equations=EQUATIONS,
     task=("decimal",),

@@ -32,7 +32,8 @@ class ExperimentPage(RunBoard):
         see `esncore.figures.catalog`. Settings and view settings must have different names.
     main
         The settings in view, about six; the others are folded away by their `group`. The
-        `controls` of the plots on show, of the view or of the experiment, go above them.
+        `controls` of the plots on show, of the view or of the experiment, go above them,
+        unless `main` gives them a place.
     tabs
         Rows of plot names for each tab. A list inside a row stacks its plots. The name of a
         `Sketch` view setting gives its canvas, and "players" puts the audio under the plots.
@@ -132,11 +133,15 @@ class ExperimentPage(RunBoard):
         plots = self.catalog(values).plots
         shown = [plots[name] for name in names_in(self.rows(values)) if name in plots]
         of_plots = [name for plot in shown for name in plot.controls]
+        of_plots = [name for name in of_plots if name not in self.main]
         groups = {"": [*of_plots, *self.main, "seed"]}
         for name, parameter in self.experiment(values).settings_type.parameters().items():
             if name not in groups[""]:
                 groups.setdefault(parameter.group, []).append(name)
-        return self.control_groups(groups, values, published)
+        made = self.control_groups(groups, values, published)
+        for spec in (spec for group in made for spec in group["controls"]):
+            spec["ofTab"] = spec["name"] in of_plots
+        return made
 
     def _preset_buttons(self, values: Values) -> list[dict[str, Any]]:
         buttons: list[dict[str, Any]] = []

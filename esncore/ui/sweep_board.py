@@ -157,6 +157,7 @@ class SweepBoard(RunBoard):
             ],
         }
         stop = "Go on" if values["stopped"] else "Stop"
+        is_done = "landscape" in published and bool(published["landscape"].done.all())
         summary = "Run an experiment over a grid of settings, and see the whole landscape at once."
         return {
             **{name: published[name] for name in ("figure:map", "notes") if name in published},
@@ -164,7 +165,12 @@ class SweepBoard(RunBoard):
             "rows": [[_MAP]],
             "controls": self.control_groups(groups, values, published),
             "tools": [
-                button(stop, _FIXED["stopped"][0].help, {"stopped": not values["stopped"]}),
+                button(
+                    stop,
+                    _FIXED["stopped"][0].help,
+                    {"stopped": not values["stopped"]},
+                    disabled=is_done and not values["stopped"],
+                ),
                 toggle("present", PRESENT, values),
             ],
         }

@@ -15,12 +15,18 @@ def show(parameters: Mapping[str, Parameter], memory: Memory) -> None:
     wanted = {n: p for n, p in parameters.items() if isinstance(p, File) and not p.folder}
     if not wanted:
         return
-    with st.popover("Use your own file", icon=":material/upload:", width="stretch"):
+    is_for_sound = next(iter(wanted.values())).extensions[0] == "wav"
+    more, icon = (" or voice", "mic") if is_for_sound else ("", "upload")
+    # A new key closes the popover, which would cover the result.
+    key = f"own-file-{st.session_state.get('uploads', 0)}"
+    with st.popover(
+        f"Use your own file{more}", icon=f":material/{icon}:", width="stretch", key=key
+    ):
         for name, parameter in wanted.items():
             _inputs(name, parameter, parameters, memory)
     for name, file in memory.files.items():
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            shown = file.name if len(file.name) <= 26 else f"{file.name[:15]}…{file.name[-10:]}"
+            shown = file.name if len(file.name) <= 16 else f"{file.name[:8]}…{file.name[-7:]}"
             st.text(shown, width="stretch", help=wanted[name].label)
             st.button(
                 "Remove",

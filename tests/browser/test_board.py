@@ -159,3 +159,17 @@ def test_untouched_settings_follow_the_defaults_of_the_task(visit):
     visitor.control("architecture").get_by_role("button").first.click()
     assert visitor.rest().value("n_features") == 200
     assert visitor.value("n_train") == 200
+
+
+def test_the_numbers_are_explained_without_a_mouse(visit):
+    visitor, metrics = visit().open("sine"), sine.EXPERIMENT.metrics
+    assert visitor.page.get_by_text(metrics["nrmse"].help).first.is_visible()
+    visitor.page.get_by_text("Explain the numbers").press("Enter")
+    assert visitor.page.get_by_text(metrics["nrmse_pca"].help).is_visible()
+
+
+def test_a_tall_plot_stays_on_the_screen_beside_its_pinned_version(visit):
+    visitor = visit().open("sine?tab=features").press("Pin as A").type("leak_rate", 0.2)
+    visitor.page.locator("[data-plot=features] .esn-graph").nth(1).wait_for()
+    now = visitor.graph("features").bounding_box()
+    assert now["y"] + now["height"] <= 720

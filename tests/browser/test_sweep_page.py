@@ -17,6 +17,7 @@ def test_a_click_on_a_cell_opens_its_experiment(visit):
     assert visitor.status().startswith("Best: ")
     for mark in ("Paper's setting", "Best cell"):
         assert visitor.graph("map").get_by_text(mark).is_visible()
+    assert visitor.page.get_by_role("button", name="Stop", exact=True).is_disabled()
     click_cell(visitor, 1, 0, 3)
     visitor.page.wait_for_selector(".esn-stage[data-page=sine]")
     expected = sine.run(sine.Settings(spectral_radius=0.5, leak_rate=0.2, noise=0.02))
@@ -34,5 +35,6 @@ def test_a_sweep_stops_and_another_experiment_starts_afresh(visit):
     visitor.page.get_by_label("Up", exact=True).select_option("none")
     assert visitor.rest().value("n_units") == dynamics.Settings.n_units
     assert visitor.graph("map").evaluate("graph => graph.data[0].type") == "scatter"
+    visitor.graph("map").get_by_text("Default setting").wait_for()
     visitor.page.get_by_label("Up", exact=True).select_option("spectral_radius")
     assert "vary two different settings" in visitor.rest().status()

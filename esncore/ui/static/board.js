@@ -5,7 +5,7 @@ import { Channel } from "./channel.js";
 import { ButtonRow, ControlPanel, control } from "./controls.js";
 import { arrange, el } from "./dom.js";
 import { PlotPanel, plotsReady } from "./plot.js";
-import { Status } from "./status.js";
+import { Glossary, Status } from "./status.js";
 
 const STALE_AFTER_MS = 200;
 const LINK_AFTER_MS = 150; // browsers limit how often the address may change
@@ -52,6 +52,7 @@ class Board {
       tools: new ButtonRow("esn-tools", set),
     };
     this.status = new Status((name) => this.controls.reveal(name));
+    this.glossary = new Glossary();
     this.heading = el("div", { class: "esn-heading" });
     this.metrics = el("dl", { class: "esn-metrics" });
     this.story = el("div", { class: "esn-story", "aria-live": "polite" });
@@ -62,7 +63,7 @@ class Board {
       { class: "esn esn-stage", "data-page": page },
       el("div", { class: "esn-top" }, this.heading, this.metrics),
       el("div", { class: "esn-bar" }, this.buttons.tabs.element, this.buttons.tools.element),
-      el("div", { class: "esn-line" }, this.status.element, this.progress),
+      el("div", { class: "esn-line" }, this.status.element, this.glossary.element, this.progress),
       this.rows,
     );
     side.replaceChildren(this.story, this.buttons.presets.element, this.controls.element);
@@ -115,7 +116,10 @@ class Board {
     this.#ifChanged("story", (paragraphs = []) =>
       this.story.replaceChildren(...paragraphs.map(([lead, text]) => el("p", {}, el("b", {}, lead), text))),
     );
-    this.#ifChanged("metrics", (tiles = []) => this.metrics.replaceChildren(...tiles.map(metricTile)));
+    this.#ifChanged("metrics", (tiles = []) => {
+      this.metrics.replaceChildren(...tiles.map(metricTile));
+      this.glossary.show(tiles);
+    });
     this.#showValues();
   }
 

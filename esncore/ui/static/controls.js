@@ -147,7 +147,7 @@ export function control(spec, set) {
   const label = el("span", {}, spec.label, spec.symbol && el("i", {}, spec.symbol));
   const element = el(
     "div",
-    { class: `esn-control esn-${spec.kind}-control`, "data-name": spec.name },
+    { class: `esn-control esn-${spec.kind}-control${spec.ofTab ? " esn-of-tab" : ""}`, "data-name": spec.name },
     el("div", { class: "esn-control-head" }, label, beside),
     below,
     el("p", { id: `help-${spec.name}`, class: "esn-help" }, spec.help),

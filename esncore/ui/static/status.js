@@ -1,6 +1,21 @@
 // The line above the plots. It has a fixed height, so that nothing jumps when a message comes.
 import { el } from "./dom.js";
 
+// What the numbers above mean. The first is spelled out while there is no message to show.
+export class Glossary {
+  element = el("div", { class: "esn-glossary" });
+  #shown;
+
+  show(metrics = []) {
+    const json = JSON.stringify(metrics.map(({ label, help }) => [label, help]));
+    if (json === this.#shown) return;
+    this.#shown = json;
+    const entry = ({ label, help }) => el("p", {}, el("b", {}, `${label}. `), help);
+    const all = el("details", {}, el("summary", {}, "Explain the numbers"), el("div", {}, ...metrics.map(entry)));
+    this.element.replaceChildren(...(metrics.length ? [entry(metrics[0]), all] : []));
+  }
+}
+
 export class Status {
   element = el("div", { class: "esn-status", role: "status" });
   #shown;
