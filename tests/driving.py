@@ -100,7 +100,11 @@ class Visitor:
         options.setdefault("viewport", {"width": 1280, "height": 720})
         self.page = browser.new_page(**options)
         self.page.set_default_timeout(45_000)
-        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("pageerror", self._note_error)
+
+    def _note_error(self, error):
+        if "/esncore/" in (error.stack or ""):  # Streamlit's own scripts are not under test
+            self.errors.append(error.stack)
 
     def open(self, path):
         self.page.goto(f"{self.url}/{path}")
@@ -135,12 +139,12 @@ class Visitor:
         return self.rest()
 
     def upload(self, name, content):
-        chooser = self.page.locator("input[type=file]").first
-        if not self.page.get_by_test_id("stFileUploader").first.is_visible():
-            self.page.get_by_role("button", name="Use your own file").click()
+        uploader = self.page.get_by_test_id("stFileUploader").first
+        uploader.wait_for(state="hidden")  # the last upload's popover may still be closing
+        self.page.get_by_role("button", name="Use your own file").click()
+        chooser = uploader.locator("input[type=file]")
         chooser.set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
         self.page.locator(".esn-status", has_text=name).wait_for()
-        self.page.keyboard.press("Escape")
         return self.rest()
 
     def drag(self, element, places, pause=0.0):

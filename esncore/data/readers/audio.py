@@ -90,7 +90,7 @@ def _open(file: BinaryIO) -> InputContainer:
             "is not a whole WAV, FLAC, MP3, OGG, Opus, m4a or webm recording; save it as one"
         ) from None
     tracks = container.streams.audio
-    if not tracks or not tracks[0].codec_context or not tracks[0].sample_rate:
+    if not tracks or not tracks[0].codec_context or not tracks[0].codec_context.sample_rate:
         container.close()
         raise UnreadableError("has no sound that can be decoded; save it as WAV or FLAC")
     return container
@@ -99,7 +99,8 @@ def _open(file: BinaryIO) -> InputContainer:
 def _check_length(container: InputContainer) -> None:
     """Add up the packets without decoding them: browsers write no length in the header."""
     track = container.streams.audio[0]
-    tick, density = float(track.time_base or 0), track.sample_rate * track.channels
+    codec = track.codec_context
+    tick, density = float(track.time_base or 0), codec.sample_rate * codec.channels
     # For the other containers, FFmpeg's duration may be a guess from the bit rate.
     is_exact = container.format.name.startswith(("flac", "mov"))
     declared = (track.duration or 0) * tick if is_exact else 0

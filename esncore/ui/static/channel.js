@@ -38,6 +38,7 @@ export class Channel {
     for (const [name, digest] of Object.entries(reply.parts)) {
       parts.set(name, { digest, body: reply.bodies[digest] ?? this.#bodies.get(digest) });
     }
+    if (!this.#sent) this.values = reply.values;
     if ([...parts.values()].some((part) => part.body === undefined)) {
       this.#send();
       return null;
