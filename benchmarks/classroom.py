@@ -103,7 +103,7 @@ async def lesson(server, pages, seconds):
 
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=1, help="of mixed use, at most 30")
+    parser.add_argument("--minutes", type=float, default=10, help="of mixed use, at most 30")
     minutes = min(parser.parse_args(arguments).minutes, 30)
     mixed = ["sine"] * 20 + ["dynamics", "digits"] * 3 + ["embedding"] * 2 + ["signal", "speech"]
     classes = {
