@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from esncore.experiments.parameters import File, Names, Parameter
 from esncore.experiments.user_file import UserFile
@@ -59,7 +60,8 @@ def _has_microphone(url: str) -> bool:
 
 
 def _take(key: str, name: str, parameters: Mapping[str, Parameter], memory: Memory) -> None:
-    if (upload := st.session_state.get(key)) is None:
+    # A request sent before the widget was replaced brings back its file, by then a DeletedFile.
+    if not isinstance(upload := st.session_state.get(key), UploadedFile):
         return
     _keep(name, UserFile.from_bytes(upload.name, upload.getvalue()), parameters, memory)
     st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
