@@ -1,7 +1,7 @@
 """The kinds of parameter. Sliders, links, flags, sweep axes and checks all derive from these."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,10 @@ class Parameter:
     def convert(self, value: Any) -> Any:
         """A value, or its text, as the setting's type. Raises ValueError or TypeError."""
         raise NotImplementedError
+
+    def matters(self, value_of: Callable[[str], Any]) -> bool:
+        """Whether it has any effect, given the way to look up the other settings."""
+        return all(value_of(other) in wanted for other, wanted in self.needs.items())
 
     def parse(self, name: str, value: Any) -> Any:
         try:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, get_type_hints
 
 from esncore.experiments.parameters import Parameter
@@ -39,8 +39,12 @@ class BaseSettings:
 
     def matters(self, name: str) -> bool:
         """Whether the setting has any effect beside the others' current values."""
-        needs = self.parameters()[name].needs
-        return all(getattr(self, other) in values for other, values in needs.items())
+        return self.parameters()[name].matters(partial(getattr, self))
+
+    @classmethod
+    def names_read(cls, reads: set[str]) -> tuple[str, ...]:
+        """Its settings among what `noting_reads` collected. `vars` could have read any of them."""
+        return tuple(name for name in cls.parameters() if name in reads or "__dict__" in reads)
 
     if not TYPE_CHECKING:  # mypy would stop checking attribute names
 

@@ -103,8 +103,7 @@ def stage(compute: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
                 return found
             with noting_reads() as reads:
                 value = work()
-            # Going through `vars` could have read anything.
-            names = tuple(n for n in settings.parameters() if n in reads or "__dict__" in reads)
+            names = settings.names_read(reads)
             size = size_in_bytes(value) + _KEY_BYTES
             with _lock:
                 read_sets.setdefault(type(settings), set()).add(names)

@@ -13,10 +13,9 @@ import soundfile
 
 import esncore
 from esncore.arrays import Array
+from esncore.data.spectra import SAMPLE_RATE
 from esncore.experiments.experiment import Experiment, Result
 from esncore.export.script import python_script
-
-SAMPLE_RATE = 16_000
 
 
 def summary_json(experiment: Experiment[Any], result: Result[Any]) -> str:

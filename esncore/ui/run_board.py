@@ -130,7 +130,7 @@ class RunBoard(Board):
                     before = plot.draw(pinned, view)
                 both = overlaid(before, figures[0])
                 figures = [both] if both else [*figures, before]
-        view_read = {n: v for n, v in vars(view).items() if n in reads or "__dict__" in reads}
+        view_read = {name: getattr(view, name) for name in view.names_read(reads)}
         packed = [pack(finished(figure, large=values["present"])) for figure in figures]
         if len(packed) == 2 and packed[0] == packed[1]:
             packed.pop()
@@ -145,7 +145,7 @@ class RunBoard(Board):
         hidden, given = ",".join(values["hide"]).split(","), values | self.files(values)
 
         def is_shown(name: str, parameter: Parameter) -> bool:
-            matters = all(given.get(other) in wanted for other, wanted in parameter.needs.items())
+            matters = parameter.matters(given.get)
             if isinstance(parameter, Number) and limits.get(name) == parameter.low:
                 return False  # nothing to choose from
             return matters and name not in hidden and not isinstance(parameter, File | Sketch)

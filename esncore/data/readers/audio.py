@@ -14,8 +14,7 @@ from esncore import progress
 from esncore.arrays import Array
 from esncore.data.readers.limits import check_audio_size
 from esncore.data.readers.source import Source, UnreadableError, opened, peek
-
-SAMPLE_RATE = 16_000
+from esncore.data.spectra import SAMPLE_RATE
 
 # FFmpeg also reads playlists, which name other files and addresses. It gets these containers only,
 # and no protocol with which to open anything.
