@@ -11,7 +11,6 @@ From a program or the command line, on this machine or on a Dask cluster:
 
 From a page, whose work must not hold up other visitors:
 
-    start_workers()                    # optional: they take seconds to load, so start them early
     landscape = Landscape(sweep)
     for outcomes in in_background(sweep):    # coarse to fine; leave the loop to stop
         landscape.add(outcomes)
@@ -23,7 +22,7 @@ From a page, whose work must not hold up other visitors:
 `run_cell(sweep, cell)` is one run. Whatever cannot be swept raises a one-sentence ValueError.
 """
 
-from esncore.sweep.background import in_background, start_workers, stop_workers
+from esncore.sweep.background import in_background, stop_workers
 from esncore.sweep.cells import Outcome, run_cell
 from esncore.sweep.csv_file import Summary, write_csv
 from esncore.sweep.edge import edge_of_stability, has_edge
@@ -43,7 +42,6 @@ __all__ = [
     "make_axis",
     "parse_axis",
     "run_cell",
-    "start_workers",
     "stop_workers",
     "sweepable",
     "write_csv",

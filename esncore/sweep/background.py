@@ -20,7 +20,7 @@ import joblib
 from cachetools import LRUCache
 from joblib.externals.loky import ProcessPoolExecutor
 
-from esncore import experiments, progress
+from esncore import progress
 from esncore.experiments.stages import limit_cache
 from esncore.sweep.cells import Outcome, run_cell
 from esncore.sweep.grid import Cell, Sweep
@@ -42,11 +42,6 @@ _lock = threading.Lock()
 _pool: ProcessPoolExecutor | None = None
 # About a kilobyte each. Finished cells come back at once after a change of metric or of seeds.
 _outcomes: LRUCache[Hashable, Outcome] = LRUCache(20_000)
-
-
-def start_workers(experiment: str = "sine") -> None:
-    """Have the workers load an experiment, without waiting for that."""
-    submit(_load, experiment)
 
 
 def stop_workers() -> None:
@@ -116,10 +111,6 @@ def _prepare(server: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
     if sys.platform != "win32":
         os.nice(10)
-
-
-def _load(experiment: str) -> None:
-    experiments.get(experiment)
 
 
 def _timed(sweep: Sweep, cells: list[Cell]) -> tuple[list[Outcome], float]:
