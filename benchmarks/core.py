@@ -22,9 +22,10 @@ from benchmarks import peers
 from benchmarks.table import Row, best_time, print_table, versus
 from esncore import InvariantFeatures, Reservoir
 from esncore.data import spectra
-from esncore.experiments import speech, speech_data
-from esncore.experiments.speech_network import decode
-from esncore.readout import NestedReadout, link, summarise
+from esncore.experiments import speech
+from esncore.experiments.speech import data as speech_data
+from esncore.experiments.speech.network import decode
+from esncore.models.readout import NestedReadout, link, summarise
 
 DIGIT_STEPS, DIGIT_TEST_STEPS, DIGIT_ROWS = 16_000, 8000, 20
 

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from esncore.experiments import digit_recognition, digits, sine, sine_online, sine_warp
+from esncore.experiments import digits, sine
+from esncore.experiments.digits import recognition as digit_recognition
+from esncore.experiments.sine import online as sine_online
+from esncore.experiments.sine import warp as sine_warp
 
 
 def show(title: str, measure: Callable[[int], dict[str, Any]], columns: list[Any]) -> None:

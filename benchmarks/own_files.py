@@ -14,7 +14,8 @@ import numpy as np
 import soundfile
 
 from esncore.data import examples, read_audio, read_series  # noqa: F401  (not timed)
-from esncore.experiments import signal, signal_sources
+from esncore.experiments import signal
+from esncore.experiments.signal import sources
 from esncore.paths import ASSETS
 
 
@@ -52,7 +53,7 @@ def measure(path: Path) -> str:
     signal.run(signal.Settings())  # imports and compilation
     settings, start = signal.Settings(file=path), time.process_time()
     try:
-        signal_sources.table(settings)
+        sources.table(settings)
     except ValueError as error:
         return f"refused in {time.process_time() - start:.2f} s: {error}"
     read = time.process_time()

@@ -16,6 +16,8 @@ from sklearn.linear_model import LinearRegression
 
 from benchmarks.table import Row, print_table, versus
 from esncore.experiments import sine
+from esncore.experiments.sine import data as sine_data
+from esncore.experiments.sine import network as sine_network
 from esncore.experiments.stages import clear_cache
 from esncore.sweep import Sweep, in_background, parse_axis, write_csv
 
@@ -28,21 +30,26 @@ def plan(seed: int = 0, axes: tuple[str, ...] = AXES) -> Sweep:
     return Sweep("sine", sine.EXPERIMENT.settings(seed=seed), parsed)
 
 
-def peer_cell(radius: float, leak: float, train: sine.Pair, test: sine.Pair) -> float:
+def peer_cell(radius: float, leak: float, train: sine_data.Pair, test: sine_data.Pair) -> float:
     """The same three runs, but only the principal components' error of our four."""
     node = Reservoir(
         50, sr=radius, lr=leak, input_scaling=0.5, input_connectivity=1, rc_connectivity=0.2, seed=0
     )
     runs = node.run([train.first.values, train.second.values, test.first.values])
-    first, second, held_out = (x[sine.WASHOUT :] for x in runs)
+    first, second, held_out = (x[sine_network.WASHOUT :] for x in runs)
     pca = PCA(4, svd_solver="covariance_eigh")
     features = pca.fit_transform(np.vstack([first, second]))
-    readout = LinearRegression().fit(features, np.vstack([train.driver[sine.WASHOUT :]] * 2))
-    return float(1 - readout.score(pca.transform(held_out), test.driver[sine.WASHOUT :])) ** 0.5
+    readout = LinearRegression().fit(
+        features, np.vstack([train.driver[sine_network.WASHOUT :]] * 2)
+    )
+    return (
+        float(1 - readout.score(pca.transform(held_out), test.driver[sine_network.WASHOUT :]))
+        ** 0.5
+    )
 
 
 def peer_map(sweep: Sweep) -> None:
-    pairs = sine.training_pair(sweep.settings, 0), sine.held_out_pair(sweep.settings)
+    pairs = sine_data.training_pair(sweep.settings, 0), sine_data.held_out_pair(sweep.settings)
     radii, leaks = (axis.values for axis in sweep.axes)
     joblib.Parallel(-1)(joblib.delayed(peer_cell)(r, a, *pairs) for r in radii for a in leaks)
 

@@ -4,23 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from esncore.association import HiddenStateAssociator as HiddenStateAssociator
-    from esncore.gated import GatedReadout as GatedReadout
-    from esncore.invariance import InvariantFeatures as InvariantFeatures
-    from esncore.modular import ModularReservoir as ModularReservoir
-    from esncore.reservoir import Reservoir as Reservoir
-    from esncore.storage import load as load
-    from esncore.storage import save as save
+    from esncore.models.association import HiddenStateAssociator as HiddenStateAssociator
+    from esncore.models.gated import GatedReadout as GatedReadout
+    from esncore.models.invariance import InvariantFeatures as InvariantFeatures
+    from esncore.models.modular import ModularReservoir as ModularReservoir
+    from esncore.models.reservoir import Reservoir as Reservoir
+    from esncore.models.storage import load as load
+    from esncore.models.storage import save as save
 
 # Loaded on first use, so that the server can listen while scikit-learn and numba load.
 _HOMES = {
-    "GatedReadout": "esncore.gated",
-    "HiddenStateAssociator": "esncore.association",
-    "InvariantFeatures": "esncore.invariance",
-    "ModularReservoir": "esncore.modular",
-    "Reservoir": "esncore.reservoir",
-    "load": "esncore.storage",
-    "save": "esncore.storage",
+    "GatedReadout": "esncore.models.gated",
+    "HiddenStateAssociator": "esncore.models.association",
+    "InvariantFeatures": "esncore.models.invariance",
+    "ModularReservoir": "esncore.models.modular",
+    "Reservoir": "esncore.models.reservoir",
+    "load": "esncore.models.storage",
+    "save": "esncore.models.storage",
 }
 __all__ = list(_HOMES)
 

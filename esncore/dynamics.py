@@ -9,9 +9,9 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from esncore.arrays import Array
-from esncore.reservoir import AUTO_DRIVE, Reservoir
-from esncore.seeding import stream
-from esncore.sequences import read_sequences
+from esncore.models.reservoir import AUTO_DRIVE, Reservoir
+from esncore.models.sequences import read_sequences
+from esncore.numerics.seeding import stream
 
 # Stands for minus infinity, where a disturbance vanishes in one step.
 LOWEST_EXPONENT = -20.0

@@ -9,7 +9,7 @@ from typing import Any
 
 from esncore import experiments
 from esncore.experiments.parameters import File, Sketch
-from esncore.figures.catalog import PLAYERS, catalog
+from esncore.figures.plot import PLAYERS, figures_of
 from esncore.paths import ASSETS
 
 SHIPPED = ASSETS / "lessons"
@@ -48,7 +48,7 @@ class Lesson:
 
     def opening(self, **changes: Any) -> tuple[Any, Any]:
         """The experiment's settings and its view as the lesson opens, with `changes` on top."""
-        view_type, given = catalog(self.experiment).view_type, self.settings | changes
+        view_type, given = figures_of(self.experiment).view_type, self.settings | changes
         view = view_type(
             **{name: given.pop(name) for name in view_type.parameters() & given.keys()}
         )
@@ -56,7 +56,7 @@ class Lesson:
 
     def check(self) -> None:
         """Raises ValueError for a name or a value that the experiment does not have."""
-        experiment, found = experiments.get(self.experiment), catalog(self.experiment)
+        experiment, found = experiments.get(self.experiment), figures_of(self.experiment)
         parameters = {**experiment.settings_type.parameters(), **found.view_type.parameters()}
         settings = [name for name, each in parameters.items() if not isinstance(each, File)]
         controls = [name for name in settings if not isinstance(parameters[name], Sketch)]

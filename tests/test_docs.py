@@ -38,7 +38,10 @@ def test_the_example_experiment_runs_and_draws(monkeypatch):
     decay, figures = modules
     short, long = (decay.run(decay.EXPERIMENT.settings(spectral_radius=r)) for r in (0.5, 1))
     assert short.metrics["left"] < long.metrics["left"]
-    assert len(finished(figures.PLOTS["curve"].draw(long, figures.View()))["data"][0]["y"]) == 30
+    assert (
+        len(finished(figures.PLOTS["curve"].draw(long.settings, figures.View()))["data"][0]["y"])
+        == 30
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

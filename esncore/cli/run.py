@@ -26,9 +26,9 @@ def main(arguments: list[str]) -> None:
     width = max(map(len, result.metrics))
     for name, value in result.metrics.items():
         print(f"{name:{width}}  {value:<10.4g}  {experiment.metrics[name].label}")
-    from esncore.figures.catalog import catalog
+    from esncore.figures.plot import figures_of
 
-    for note in catalog(experiment.name).notes(result):
+    for note in figures_of(experiment.name).notes(result.settings):
         print(note)
     for diagnosis in result.diagnoses:
         print(diagnosis.message)

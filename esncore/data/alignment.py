@@ -3,7 +3,7 @@
 import numpy as np
 
 from esncore.arrays import Array
-from esncore.sequences import read_sequences
+from esncore.models.sequences import read_sequences
 
 MAX_CELLS = 25_000_000
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from esncore.arrays import Array
-from esncore.seeding import stream
+from esncore.numerics.seeding import stream
 
 # The P, Q, R, S and T waves of a beat: seconds from its peak, millivolts, and width in seconds.
 _WAVES = (

@@ -1,9 +1,8 @@
 """What an experiment is, and what a run of it returns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
-from dataclasses import dataclass, field
-from functools import wraps
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Generic, TypeVar
 
 from esncore.arrays import Array
@@ -11,6 +10,7 @@ from esncore.experiments.parameters import SettingError
 from esncore.experiments.settings import BaseSettings
 
 S = TypeVar("S", bound=BaseSettings)
+PRESETS = ("paper", "best")
 
 
 @dataclass(frozen=True)
@@ -31,59 +31,43 @@ class Diagnosis:
     control: str
 
 
-def _copying(method: Callable[..., Any]) -> Callable[..., Any]:
-    return wraps(method)(lambda *args, **kwargs: deepcopy(method(*args, **kwargs)))
+def _no_diagnoses(_: Any) -> tuple[Diagnosis, ...]:
+    return ()
 
 
-@dataclass(frozen=True)
-class Result(Generic[S]):
-    """A run's held-out numbers. A subclass computes the rest on demand, from cached stages."""
-
-    settings: S
-    metrics: dict[str, float]
-    diagnoses: tuple[Diagnosis, ...] = ()
-
-    def __init_subclass__(cls, **kwargs: Any) -> None:
-        """Callers get copies: changing a cached array or model would spoil every later run."""
-        super().__init_subclass__(**kwargs)
-        for name in {"arrays", "curves", "models"} & vars(cls).keys():
-            setattr(cls, name, _copying(getattr(cls, name)))
-
-    def arrays(self) -> dict[str, Array]:
-        """Held-out inputs, targets and estimates."""
-        return {}
-
-    def features(self) -> dict[str, Array]:
-        """What the network made of the held-out input."""
-        return {}
-
-    def curves(self) -> dict[str, dict[str, Array]]:
-        """Tables by name, each as columns of one length."""
-        return {}
-
-    def sounds(self) -> dict[str, Array]:
-        """Clips at 16 kHz, at one shared gain, within [-1, 1]."""
-        return {}
-
-    def models(self) -> dict[str, Any]:
-        """The fitted estimators by name."""
-        return {}
+def _nothing(_: Any) -> dict[str, Any]:
+    return {}
 
 
 @dataclass(frozen=True)
 class Experiment(Generic[S]):
-    """An experiment's declaration. The defaults of `settings_type` are the preset `paper`.
+    """An experiment's declaration. Each of its functions takes the settings.
 
-    `best` holds what the preset `best` changes; as a function, it gets the other settings,
-    for a preset that depends on the task. The first of `metrics` is the headline.
+    Parameters
+    ----------
+    settings_type : its defaults are the preset `paper`.
+    measure : gives the held-out numbers, which `metrics` describes. The first is the headline.
+    best : what the preset `best` changes, or a function that gives that for the chosen task.
+    diagnose : gives what is amiss in the run.
+    arrays, features, curves, sounds, models : give what `Result`'s methods of these names do.
     """
 
     name: str
     summary: str
     settings_type: type[S]
-    run: Callable[[S], Result[S]]
+    measure: Callable[[S], dict[str, float]]
     metrics: Mapping[str, Metric]
     best: Mapping[str, Any] | Callable[[S], Mapping[str, Any]] = field(default_factory=dict)
+    _: KW_ONLY
+    diagnose: Callable[[S], Iterable[Diagnosis]] = _no_diagnoses
+    arrays: Callable[[S], dict[str, Array]] = _nothing
+    features: Callable[[S], dict[str, Array]] = _nothing
+    curves: Callable[[S], dict[str, dict[str, Array]]] = _nothing
+    sounds: Callable[[S], dict[str, Array]] = _nothing
+    models: Callable[[S], dict[str, Any]] = _nothing
+
+    def run(self, settings: S) -> "Result[S]":
+        return Result(self, settings, self.measure(settings), tuple(self.diagnose(settings)))
 
     def settings(self, preset: str = "paper", **changes: Any) -> S:
         """The preset's settings, with `changes` on top."""
@@ -103,4 +87,35 @@ class Experiment(Generic[S]):
         return self.best(settings) if callable(self.best) else self.best
 
 
-PRESETS = ("paper", "best")
+@dataclass(frozen=True)
+class Result(Generic[S]):
+    """A run's held-out numbers, with the settings and files that they came from.
+
+    The methods compute the rest on demand. They return copies, because a change to a cached array
+    or model would spoil every later run.
+    """
+
+    experiment: Experiment[S] = field(repr=False, compare=False)
+    settings: S
+    metrics: dict[str, float]
+    diagnoses: tuple[Diagnosis, ...]
+
+    def arrays(self) -> dict[str, Array]:
+        """Held-out inputs, targets and estimates."""
+        return deepcopy(self.experiment.arrays(self.settings))
+
+    def features(self) -> dict[str, Array]:
+        """What the network made of the held-out input."""
+        return deepcopy(self.experiment.features(self.settings))
+
+    def curves(self) -> dict[str, dict[str, Array]]:
+        """Tables by name, each as columns of one length."""
+        return deepcopy(self.experiment.curves(self.settings))
+
+    def sounds(self) -> dict[str, Array]:
+        """Clips at 16 kHz, at one shared gain, within [-1, 1]."""
+        return deepcopy(self.experiment.sounds(self.settings))
+
+    def models(self) -> dict[str, Any]:
+        """The fitted estimators by name."""
+        return deepcopy(self.experiment.models(self.settings))

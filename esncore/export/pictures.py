@@ -8,7 +8,7 @@ from kaleido.errors import ChromeNotFoundError
 
 from esncore import progress
 from esncore.experiments.experiment import Result
-from esncore.figures.catalog import catalog
+from esncore.figures.plot import figures_of
 from esncore.figures.theme import finished
 
 WIDTH = 800
@@ -21,11 +21,11 @@ class NoBrowserError(RuntimeError):
 
 def write_figures(experiment: str, result: Result[Any], folder: Path) -> None:
     """Every plot of the experiment's page that is not a study of its own, at its default view."""
-    found, orders = catalog(experiment), []
+    found, orders = figures_of(experiment), []
     plots = {name: plot for name, plot in found.plots.items() if plot.exported}
     for done, (name, plot) in enumerate(plots.items()):
         progress.report("Drawing the figures", done / len(plots))
-        figure = finished(plot.draw(result, found.view_type()))
+        figure = finished(plot.draw(result.settings, found.view_type()))
         for kind, scale in _SCALES.items():
             options = {"format": kind, "width": WIDTH, "height": plot.height + 100, "scale": scale}
             orders.append({"fig": figure, "path": folder / f"{name}.{kind}", "opts": options})

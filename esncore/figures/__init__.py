@@ -1,1 +1,1 @@
-"""Results as plotly figures. Each experiment's module here has `View` and `PLOTS`."""
+"""The parts of figures that several experiments share. Each has its own `figures.py` too."""

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from esncore.arrays import Array
-from esncore.association import HiddenStateAssociator
-from esncore.experiments.association_checks import Errors
+from esncore.experiments.shared.association_checks import Errors
 from esncore.figures import colors, parts
 from esncore.figures.plot import Figure
+from esncore.models.association import HiddenStateAssociator
 
 SHARES_CAPTION = "How much each kind of input, or modality, drives the units."
 ERRORS_CAPTION = "Mean squared error as a share of the error of always predicting the mean."

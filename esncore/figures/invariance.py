@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from esncore.arrays import Array
-from esncore.experiments.recovery import Comparison
+from esncore.experiments.shared.recovery import Comparison
 from esncore.figures import colors, parts, signs
 from esncore.figures.plot import Figure
 

@@ -19,6 +19,11 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
+def short(name: str) -> str:
+    """A user's name for a column, cut to fit beside an axis."""
+    return plain(name if len(name) <= 20 else name[:19] + "…")
+
+
 def peak_indices(values: Array, limit: int = MAX_POINTS) -> Array:
     """At most about `limit` indices that keep the highest and lowest value of every stretch."""
     if len(values) <= limit:

@@ -1,16 +1,22 @@
-"""The declaration of a plot, which pages, lessons and exports all refer to by name."""
+"""The declaration of an experiment's plots, which pages, lessons and exports refer to by name."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from importlib import import_module
 from typing import Any
+
+from esncore.experiments.parameters import Sketch
+from esncore.experiments.settings import BaseSettings
 
 # A plotly figure as a plain dict: plotly's own objects take 40 ms to build.
 Figure = dict[str, Any]
+# Stands among plot names for the audio players.
+PLAYERS = "players"
 
 
 @dataclass(frozen=True)
 class Plot:
-    """`draw(result, view)` makes the figure; `caption` says in a sentence how to read it.
+    """`draw(settings, view)` makes the figure; `caption` says in a sentence how to read it.
 
     `view` is the module's `View`: settings that choose what to look at and change no result.
     `controls` names those that this plot uses, which are shown while it is. Dragging or
@@ -27,3 +33,35 @@ class Plot:
     pointer: tuple[str, str] | None = None
     width: float = 1
     exported: bool = True
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What an experiment's `figures.py` exports as `FIGURES`. The functions take the settings.
+
+    Parameters
+    ----------
+    view_type : the settings that choose what to look at.
+    notes : gives sentences about the run, such as what was read from a file.
+    players : maps the names of the run's sounds to the captions of their players.
+    choices : gives what each `Names` setting can pick from.
+    limits : gives where sliders end, such as at the last column.
+    """
+
+    plots: Mapping[str, Plot]
+    view_type: type[BaseSettings] = BaseSettings
+    _: KW_ONLY
+    notes: Callable[[Any], list[str]] = lambda _: []
+    players: Callable[[Any], dict[str, str]] = lambda _: {}
+    choices: Callable[[Any], dict[str, list[str]]] = lambda _: {}
+    limits: Callable[[Any], dict[str, float]] = lambda _: {}
+
+    def sketches(self) -> dict[str, Sketch]:
+        """The view's drawings. Their names stand among plot names for a canvas."""
+        parameters = self.view_type.parameters()
+        return {name: each for name, each in parameters.items() if isinstance(each, Sketch)}
+
+
+def figures_of(experiment: str) -> Figures:
+    found: Figures = import_module(f"esncore.experiments.{experiment}.figures").FIGURES
+    return found

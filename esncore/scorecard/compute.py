@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from esncore import experiments, progress
 from esncore.experiments.experiment import PRESETS
-from esncore.experiments.speech_data import corpus as read_corpus
+from esncore.experiments.speech.data import corpus as read_corpus
 from esncore.experiments.stages import clear_cache
 from esncore.scorecard.card import Ours, Row, Scorecard, Section
 from esncore.scorecard.rules import Incomparable

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from esncore.arrays import Array
-from esncore.experiments.association_checks import Errors
+from esncore.experiments.shared.association_checks import Errors
 from esncore.metrics import nrmse
 from esncore.scorecard.rules import TOLERANCE
 from esncore.scorecard.study import Numbers

@@ -1,7 +1,11 @@
 """The studies, in the papers' order, with how often each is run."""
 
-from esncore.experiments.speech_settings import VOICES
-from esncore.scorecard import digits, embedding, modules, sine, speech
+from esncore.experiments.digits import claims as digits
+from esncore.experiments.digits import module_claims
+from esncore.experiments.embedding import claims as embedding
+from esncore.experiments.sine import claims as sine
+from esncore.experiments.speech import claims as speech
+from esncore.experiments.speech.settings import VOICES
 from esncore.scorecard.study import Study
 
 SAKENAS = "Šakėnas 2010: distortion-invariant features"
@@ -22,8 +26,8 @@ STUDIES = (
         SAKENAS,
         "Shifted digits",
         "digits",
-        (*digits.MEASURES, *modules.MEASURES),
-        (*digits.CLAIMS, *modules.CLAIMS),
+        (*digits.MEASURES, *module_claims.MEASURES),
+        (*digits.CLAIMS, *module_claims.CLAIMS),
         n_seeds=5,
     ),
     Study(

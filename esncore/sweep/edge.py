@@ -11,7 +11,7 @@ from esncore import experiments, progress
 from esncore.arrays import Array
 from esncore.dynamics import lyapunov_exponent
 from esncore.experiments.stages import stage
-from esncore.seeding import stream
+from esncore.numerics.seeding import stream
 from esncore.sweep.grid import Sweep
 
 _AXES = {"spectral_radius", "leak_rate"}

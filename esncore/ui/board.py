@@ -18,9 +18,9 @@ from streamlit.components.v2 import component
 
 from esncore.experiments.parameters import Names, Parameter, Switch
 from esncore.experiments.user_file import UserFile
-from esncore.ui.jobs import Job
 from esncore.ui.links import Values, checked, to_query
 from esncore.ui.server import STATIC
+from esncore.workers.jobs import Job
 
 # Work that ends within the first wait is painted even during a drag; longer work is superseded.
 FIRST_WAIT_SECONDS = 0.3

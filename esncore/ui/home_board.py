@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from esncore.experiments.parameters import Parameter
-from esncore.figures.catalog import Catalog, catalog
 from esncore.ui.links import Values
 from esncore.ui.run_board import Rows, RunBoard
 
@@ -20,9 +19,6 @@ class HomeBoard(RunBoard):
 
     def experiment_name(self, values: Mapping[str, Any]) -> str:
         return "sine"
-
-    def catalog(self, values: Mapping[str, Any]) -> Catalog:
-        return catalog("home")
 
     def rows(self, values: Values) -> Rows:
         return [["glance"]]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from esncore.experiments.parameters import Choice, Parameter, Switch
-from esncore.figures.catalog import PLAYERS
+from esncore.figures.plot import PLAYERS
 from esncore.lessons import FOLDER_VARIABLE, SHIPPED, Lesson, read_lessons
 from esncore.ui import dialogs
 from esncore.ui.board import PRESENT

@@ -11,10 +11,10 @@ from esncore.experiments.seeds import Spread, over_seeds
 from esncore.ui import dialogs, uploads
 from esncore.ui.board import PRESENT
 from esncore.ui.controls import button, toggle
-from esncore.ui.jobs import Job
 from esncore.ui.links import Values, checked, from_query, to_query
 from esncore.ui.readings import readings
 from esncore.ui.run_board import Rows, RunBoard, names_in
+from esncore.workers.jobs import Job
 
 N_SEEDS_SHOWN = 5
 _PRESET = Choice("Preset", "", {name: name for name in PRESETS})
@@ -29,7 +29,7 @@ class ExperimentPage(RunBoard):
     ----------
     name
         The experiment. Its plots, notes, players and so on come from `esncore.figures.<name>`;
-        see `esncore.figures.catalog`. Settings and view settings must have different names.
+        see `esncore.figures.plot`. Settings and view settings must have different names.
     main
         The settings in view, about six; the others are folded away by their `group`. The
         `controls` of the plots on show, of the view or of the experiment, go above them,

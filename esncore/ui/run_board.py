@@ -14,14 +14,13 @@ from esncore.experiments.parameters import File, Number, Parameter, Sketch
 from esncore.experiments.settings import noting_reads
 from esncore.export.files import wav_bytes
 from esncore.figures import signs
-from esncore.figures.catalog import PLAYERS, Catalog, catalog
 from esncore.figures.comparison import overlaid
-from esncore.figures.plot import Plot
+from esncore.figures.plot import PLAYERS, Figures, Plot, figures_of
 from esncore.figures.theme import finished
 from esncore.ui.board import Board, Packed, pack
 from esncore.ui.controls import control
-from esncore.ui.jobs import Job
 from esncore.ui.links import Values
+from esncore.workers.jobs import Job
 
 # Rows of plot names. A list inside a row stacks its plots.
 Rows = Sequence[Sequence[str | Sequence[str]]]
@@ -56,8 +55,8 @@ class RunBoard(Board):
     def experiment(self, values: Mapping[str, Any]) -> Experiment[Any]:
         return experiments.get(self.experiment_name(values))
 
-    def catalog(self, values: Mapping[str, Any]) -> Catalog:
-        return catalog(self.experiment_name(values))
+    def catalog(self, values: Mapping[str, Any]) -> Figures:
+        return figures_of(self.experiment_name(values))
 
     def queue(self, values: Values) -> str | None:
         return self.experiment_name(values)
@@ -95,8 +94,8 @@ class RunBoard(Board):
                 "result": result,
                 "pinned": pinned,
                 "choices": found.choices(settings),
-                "limits": found.limits(result),
-                "notes": found.notes(result),
+                "limits": found.limits(result.settings),
+                "notes": found.notes(result.settings),
                 **{
                     f"figure:{name}": self._draw(name, values, view, result, pinned)
                     for name in shown
@@ -106,7 +105,9 @@ class RunBoard(Board):
         )
         if PLAYERS in shown and self.memory.published.get("heard") is not result:
             sounds = result.sounds()
-            players = {text: wav_bytes(sounds[n]) for n, text in found.players(result).items()}
+            players = {
+                text: wav_bytes(sounds[n]) for n, text in found.players(result.settings).items()
+            }
             job.publish({PLAYERS: players, "heard": result})
 
     def _run(self, values: Values, settings: Any, role: str) -> Result[Any]:
@@ -124,10 +125,10 @@ class RunBoard(Board):
         frame = list(last.frame) if last else []
         with noting_reads() as reads:
             with signs.following(frame):
-                figures = [plot.draw(result, view)]
+                figures = [plot.draw(result.settings, view)]
             if pinned and pinned.settings != result.settings:
                 with signs.following(list(frame)):
-                    before = plot.draw(pinned, view)
+                    before = plot.draw(pinned.settings, view)
                 both = overlaid(before, figures[0])
                 figures = [both] if both else [*figures, before]
         view_read = {name: getattr(view, name) for name in view.names_read(reads)}

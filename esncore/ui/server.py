@@ -14,7 +14,7 @@ from starlette.formparsers import MultiPartParser
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
-from esncore.ui import allocator
+from esncore.workers import allocator
 
 STATIC = Path(__file__).parent / "static"
 

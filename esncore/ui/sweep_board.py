@@ -24,10 +24,10 @@ from esncore.sweep import (
 from esncore.ui import dialogs, shell
 from esncore.ui.board import PRESENT, memory_of, pack
 from esncore.ui.controls import button, toggle
-from esncore.ui.jobs import Job
 from esncore.ui.links import Values, checked, from_query, to_query
 from esncore.ui.readings import number_text
 from esncore.ui.run_board import Rows, RunBoard
+from esncore.workers.jobs import Job
 
 _EXPERIMENT = Choice(
     "Experiment", "The one to run in every cell.", {n: n.title() for n in experiments.NAMES}

@@ -1,0 +1,27 @@
+"""The settings of the experiment `dynamics`."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, get_args
+
+from esncore.experiments import shared_parameters as shared
+from esncore.experiments.parameters import Choice
+from esncore.experiments.settings import BaseSettings
+
+_INPUT = Choice(
+    "Input",
+    "What drives the units. Memory is always measured on noise, and the echo on a pulse.",
+    {"pulse": "Pulse", "step": "Step", "sine": "Sine", "noise": "Noise"},
+    group="Data",
+)
+_UNITS = replace(get_args(shared.Units)[1], high=500)
+
+
+@dataclass(frozen=True)
+class Settings(BaseSettings):
+    input: Annotated[str, _INPUT] = "sine"
+    spectral_radius: shared.SpectralRadius = 0.9
+    leak_rate: shared.LeakRate = 0.7
+    input_scale: shared.InputScale = 0.5
+    bias_scale: shared.BiasScale = 0.0
+    n_units: Annotated[int, _UNITS] = 100
+    seed: shared.Seed = 0

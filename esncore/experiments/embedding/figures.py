@@ -1,0 +1,247 @@
+"""The embedding experiment's figures (Emmerich et al. 2012, Fig. 2 and Table 1)."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from esncore.arrays import Array
+from esncore.data.sketch import strokes_to_image
+from esncore.experiments.embedding import experiment, map_figures
+from esncore.experiments.embedding.experiment import HELD_OUT, modalities, network
+from esncore.experiments.embedding.map_figures import EDGE
+from esncore.experiments.embedding.settings import WITH_LABEL, Settings
+from esncore.experiments.parameters import Choice, Number, Sketch, Strokes
+from esncore.experiments.settings import BaseSettings
+from esncore.figures import association, colors, parts
+from esncore.figures.plot import Figure, Figures, Plot
+from esncore.models.association import Recall
+
+_CUES = ("image", "position", "label", "image-position", "image-label", "position-label")
+_N_PASSES_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class View(BaseSettings):
+    """What to look at."""
+
+    x: Annotated[float, Number("Across", "The marker's place on the map.", -EDGE, EDGE)] = 0.0
+    y: Annotated[float, Number("Up", "The marker's place on the map.", -EDGE, EDGE)] = 0.5
+    sketch: Annotated[Strokes, Sketch("Draw a digit", "Any size, anywhere in the box.")] = ()
+    ask_for: Annotated[
+        str,
+        Choice(
+            "Label given",
+            "Give the network this label together with the position.",
+            {"none": "None", **{digit: digit for digit in "0123456789"}},
+            needs=WITH_LABEL,
+        ),
+    ] = "none"
+    cue: Annotated[
+        str,
+        Choice(
+            "Given",
+            "What the network is told about the picked digit. It recalls the rest.",
+            {cue: cue.replace("-", " and ").capitalize() for cue in _CUES},
+            needs=WITH_LABEL,
+        ),
+    ] = "image"
+
+
+@dataclass(frozen=True)
+class _Trip:
+    """One digit's recalls, by what they are given: the cue and, after an image, its position."""
+
+    truth: dict[str, Array]
+    recalls: dict[str, Recall]
+
+    def path(self, name: str) -> Array:
+        """(passes, D) from the first recall that has it, or one row if it was given."""
+        paths = [each.path[name][:, 0] for each in self.recalls.values() if name in each.path]
+        return paths[0] if paths else self.truth[name]
+
+
+def _trip(s: Settings, truth: dict[str, Array], cue: list[str]) -> _Trip:
+    associator = network(s)
+    first = associator.recall({name: truth[name] for name in cue})
+    recalls = {f"From the {' and '.join(cue)}": first}
+    if "image" in cue:
+        place = truth["position"] if "position" in cue else first.estimates["position"]
+        recalls["Back from the position"] = associator.recall({"position": place})
+    return _Trip(truth, recalls)
+
+
+def _picked(s: Settings, view: View) -> _Trip:
+    """The trip of the held-out digit nearest to the marker."""
+    data = modalities(s, HELD_OUT)
+    index = np.linalg.norm(data["position"] - [view.x, view.y], axis=1).argmin()
+    cue = view.cue.split("-") if s.label else ["image"]
+    return _trip(s, {name: rows[index, None] for name, rows in data.items()}, cue)
+
+
+def _drawn(s: Settings, view: View) -> _Trip:
+    return _trip(s, {"image": strokes_to_image(view.sketch)[None]}, ["image"])
+
+
+def _verdict(recalls: list[Recall]) -> str:
+    """The label that was recalled, and what went wrong."""
+    first = recalls[0].estimates
+    words = [f"Label {first['label'].argmax()}"] if "label" in first else []
+    image = next(r.estimates["image"] for r in recalls if "image" in r.estimates)
+    if np.abs(image - 0.5).max() > 1.5:
+        words.append("Error amplification")
+    elif not all(recall.settled for recall in recalls):
+        words.append("Not settled")
+    return ". ".join(words)
+
+
+def _path_traces(trip: _Trip, name: str, color: str) -> list[parts.Part]:
+    x, y = np.clip(trip.path("position"), -0.98 * EDGE, 0.98 * EDGE).T
+    path = parts.line(
+        y, None, color, x=x, width=2.5, mode="lines+markers", hoverinfo="none", compare=True
+    )
+    outline = {"line": {"color": colors.PAPER, "width": 2}}
+    return [path, parts.points(x[-1:], y[-1:], name, color, size=15, marker=outline)]
+
+
+def plain_map(s: Settings, view: View) -> Figure:
+    return map_figures.over_classes([], 0.85)
+
+
+def morph(s: Settings, view: View) -> Figure:
+    cue = {"position": np.array([[view.x, view.y]], np.float32)}
+    if s.label and view.ask_for != "none":
+        cue["label"] = np.eye(10, dtype=np.float32)[[int(view.ask_for)]]
+    recall = network(s).recall(cue, keep_path=False)
+    return map_figures.digit_row([recall.estimates["image"]], [], 1, _verdict([recall]))
+
+
+def _paths(picked: _Trip, more: list[parts.Part]) -> Figure:
+    x, y = picked.truth["position"].T
+    traces = [
+        parts.points(x, y, "True place", colors.INK, size=12, marker={"symbol": "x"}),
+        *_path_traces(picked, "Recalled", colors.OURS),
+    ]
+    return map_figures.over_classes([*traces, *more], 0.3, margin={"t": 26})
+
+
+def path(s: Settings, view: View) -> Figure:
+    return _paths(_picked(s, view), [])
+
+
+def landing(s: Settings, view: View) -> Figure:
+    drawn = _path_traces(_drawn(s, view), "Yours", colors.INPUT) if view.sketch else []
+    return _paths(_picked(s, view), drawn)
+
+
+def _round_trip(trip: _Trip, title: str) -> Figure:
+    images = [trip.truth["image"][0], trip.path("image")[-1]]
+    return map_figures.digit_row(images, [title, "Recalled"], 2, _verdict([*trip.recalls.values()]))
+
+
+def drawn_trip(s: Settings, view: View) -> Figure:
+    if view.sketch:
+        return _round_trip(_drawn(s, view), "Centred")
+    return map_figures.digit_row([np.zeros(784)] * 2, ["Centred", "Recalled"], 2, "Draw a digit")
+
+
+def picked_trip(s: Settings, view: View) -> Figure:
+    return _round_trip(_picked(s, view), "Held out")
+
+
+def forming(s: Settings, view: View) -> Figure:
+    trip = _picked(s, view)
+    images = trip.path("image")
+    passes = np.unique(np.geomspace(1, len(images), _N_PASSES_SHOWN).round().astype(int))
+    return map_figures.digit_row(
+        [trip.truth["image"][0], *images[passes - 1]],
+        ["Held out", *(f"Pass {number}" for number in passes)],
+        _N_PASSES_SHOWN + 1,
+        _verdict([*trip.recalls.values()]),
+    )
+
+
+def residuals(s: Settings, view: View) -> Figure:
+    curves = {name: each.residuals[:, 0] for name, each in _picked(s, view).recalls.items()}
+    return association.residuals(curves, network(s))
+
+
+def embedded(s: Settings, view: View) -> Figure:
+    arrays = experiment.arrays(s)
+    shown = map_figures.spread_out(arrays["position_estimate"])
+    return map_figures.digits_at(arrays["image"][shown], arrays["position_estimate"][shown])
+
+
+def generated(s: Settings, view: View) -> Figure:
+    arrays = experiment.arrays(s)
+    shown = map_figures.spread_out(arrays["position"])
+    return map_figures.digits_at(arrays["image_estimate"][shown], arrays["position"][shown])
+
+
+def shares(s: Settings, view: View) -> Figure:
+    return association.shares(network(s))
+
+
+def errors(s: Settings, view: View) -> Figure:
+    return association.errors({n: experiment.errors(s, n) for n in experiment.CUE_FOR})
+
+
+_MARKER = ("x", "y")
+PLOTS = {
+    "map": Plot(
+        "Drag over the map",
+        "Drag the ring. Each dot is a handwritten digit, placed near similar ones by t-SNE.",
+        plain_map,
+        height=500,
+        pointer=_MARKER,
+        width=1.3,
+    ),
+    "morph": Plot(
+        "The digit for that place",
+        "The network draws it from the ring's two coordinates.",
+        morph,
+        height=270,
+        controls=("ask_for",),
+    ),
+    "shares": Plot("Share of the activation", association.SHARES_CAPTION, shares, height=170),
+    "landing": Plot(
+        "Where it lands",
+        "Click to pick the nearest held-out digit. Small dots are the passes of recall.",
+        landing,
+        height=500,
+        controls=("cue",),
+        pointer=_MARKER,
+        width=1.7,
+    ),
+    "drawn": Plot("Your digit", "To the map and back.", drawn_trip, height=220),
+    "picked": Plot("The picked digit", "Never seen in training.", picked_trip, height=220),
+    "path": Plot(
+        "The path over the map",
+        "Click to pick the nearest held-out digit. Each small dot is one pass of recall.",
+        path,
+        height=500,
+        controls=("cue",),
+        pointer=_MARKER,
+    ),
+    "forming": Plot(
+        "The image forming",
+        "Each pass feeds the last estimate back into the network.",
+        forming,
+        height=170,
+    ),
+    "residuals": Plot("Settling", association.RESIDUALS_CAPTION, residuals, height=270),
+    "embedded": Plot(
+        "Image to position",
+        "Held-out digits, each at the position that the network estimates for it.",
+        embedded,
+        height=500,
+    ),
+    "generated": Plot(
+        "Position to image",
+        "What the network draws when it is given only a held-out digit's position.",
+        generated,
+        height=500,
+    ),
+    "errors": Plot("Training and held-out error", association.ERRORS_CAPTION, errors, height=280),
+}
+FIGURES = Figures(PLOTS, View)

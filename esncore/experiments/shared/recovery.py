@@ -1,0 +1,246 @@
+"""Recovering a clean signal from a distorted one: what `sine`, `digits` and `signal` share.
+
+Pairs of runs give invariant features; readouts from those, from principal components and from
+raw units are scored on held-out runs. Only moments are kept, so runs may come in chunks.
+"""
+
+from collections import ChainMap
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass
+from typing import Annotated, Any, Protocol, cast
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from esncore import progress
+from esncore.arrays import Array
+from esncore.data import distortions
+from esncore.dynamics import activations, remaining_distance
+from esncore.experiments.experiment import Diagnosis, Metric
+from esncore.experiments.parameters import Choice, Number
+from esncore.experiments.settings import BaseSettings
+from esncore.experiments.shared import diagnoses
+from esncore.experiments.stages import clear_cache
+from esncore.models.invariance import InvariantFeatures
+from esncore.models.readout import Link, NestedReadout, link, plus, summarise
+from esncore.models.reservoir import Reservoir
+from esncore.numerics import linalg
+from esncore.numerics.linalg import Moments
+
+distortions.when_replaced.append(clear_cache)
+
+METRICS = {
+    "nrmse": Metric(
+        "Error (NRMSE)",
+        "With the invariant features, on held-out data: 0 is perfect, 1 is guessing the mean.",
+    ),
+    "nrmse_pca": Metric("With PCA", "The error with as many principal components instead."),
+    "nrmse_raw": Metric("Raw units", "The error with as many of the units themselves instead."),
+    "nrmse_all": Metric("All units", "The error with the whole reservoir."),
+}
+Strength = Annotated[
+    float,
+    Number("Strength", "How large the distortion is; 1 is the paper's.", 0, 2, group="Data"),
+]
+Speed = Annotated[
+    float,
+    Number(
+        "Speed",
+        "How fast the distortion changes, in radians a step. Slow ones are easier to remove.",
+        0.001,
+        0.2,
+        log=True,
+        group="Data",
+    ),
+]
+TestStrength = Annotated[
+    float,
+    Number(
+        "Test strength",
+        "The held-out distortion's strength, as a multiple of the one trained on.",
+        0,
+        2,
+        group="Test",
+    ),
+]
+
+
+def distortion_choice(kind: distortions.Kind) -> Choice:
+    help_text = "What differs between the two runs of a pair, and so what the features ignore."
+    return Choice("Distortion", help_text, distortions.labels(kind), group="Data")
+
+
+def held_out_distortion_choice(kind: distortions.Kind) -> Choice:
+    options = ChainMap(cast(dict[str, str], distortions.labels(kind)), {"same": "As trained"})
+    help_text = "Test on another distortion than the one trained on, to find where invariance ends."
+    return Choice("Test distortion", help_text, options, group="Test")
+
+
+class ReservoirSettings(Protocol):
+    @property
+    def spectral_radius(self) -> float: ...
+    @property
+    def leak_rate(self) -> float: ...
+    @property
+    def input_scale(self) -> float: ...
+    @property
+    def bias_scale(self) -> float: ...
+    @property
+    def seed(self) -> int: ...
+
+
+def build_reservoir(
+    settings: ReservoirSettings, n_units: int, n_channels: int, fan_in: int | None = 10
+) -> Reservoir:
+    return Reservoir(
+        n_units,
+        spectral_radius=settings.spectral_radius,
+        leak_rate=settings.leak_rate,
+        input_scale=settings.input_scale,
+        bias_scale=settings.bias_scale,
+        fan_in=fan_in,
+        random_state=settings.seed,
+    ).fit(np.zeros((1, n_channels)))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Readouts and held-out errors by basis: "invariant", "pca" and "raw".
+
+    `errors[basis][K - 1]` is the NRMSE with K features. Each feature is `group` numbers: one
+    for each module of a modular reservoir. A K beyond the rank stands for the rank.
+    """
+
+    features: InvariantFeatures
+    readouts: dict[str, NestedReadout]
+    errors: dict[str, Array]
+    train_errors: Array
+    group: int = 1
+
+    def used(self, n_features: int) -> int:
+        return min(n_features, self.features.rank_)
+
+    def metrics(self, n_features: int) -> dict[str, float]:
+        at = {name: curve[:n_features][-1] for name, curve in self.errors.items()}
+        found = at["invariant"], at["pca"], at["raw"], self.errors["invariant"][-1]
+        return dict(zip(METRICS, map(float, found), strict=True))
+
+    def predict(self, states: Array, n_features: int, basis: str = "invariant") -> Array:
+        return self.readouts[basis].first(n_features * self.group).predict(states)
+
+    def curves(self) -> dict[str, dict[str, Array]]:
+        scores = self.features.scores_
+        return {
+            "errors": {"n_features": np.arange(1, len(self.errors["raw"]) + 1), **self.errors},
+            "scores": {"feature": np.arange(1, len(scores) + 1), "score": scores},
+        }
+
+    def models(self, n_features: int) -> dict[str, Any]:
+        """`readout.predict(states)` is the reconstruction."""
+        features = copy(self.features).set_params(n_components=self.used(n_features))
+        return {
+            "features": features,
+            "readout": self.readouts["invariant"].first(n_features * self.group),
+        }
+
+    def diagnoses(
+        self, n_features: int, remedy: str = "use fewer features", untrained: str | None = None
+    ) -> list[Diagnosis]:
+        """`untrained` names a setting that takes the test outside the training conditions."""
+        test, train = self.metrics(n_features)["nrmse"], float(self.train_errors[:n_features][-1])
+        overfitting = diagnoses.overfitting(train**2, test**2, "n_features", remedy)
+        control, advice = "n_features", "change the feature count or the distortion"
+        if untrained:  # a gap to the training error is then expected
+            overfitting, control = None, untrained
+            advice = f"bring the {untrained.replace('_', ' ')} back to what it was trained on"
+        checks = diagnoses.found(
+            diagnoses.rank_deficient(self.features.rank_, n_features),
+            overfitting,
+            diagnoses.worse_than_mean(test, "reconstruction", control, advice),
+        )
+        return list(checks)
+
+
+def untrained_condition(settings: BaseSettings) -> str | None:
+    """The first setting, if any, that makes the held-out data differ in kind from the training."""
+    values = vars(settings)
+    if values["test_distortion"] not in ("same", values["distortion"]):
+        return "test_distortion"
+    return next((n for n in ("test_frequency", "test_strength") if values.get(n, 1) != 1), None)
+
+
+def compare(
+    train: Iterable[tuple[Array, Array, Array]], test: Iterable[tuple[Array, Array]], lag: int = 0
+) -> Comparison:
+    """From chunks of (states, partner's states, clean target) and of held-out (states, target).
+
+    States are (T, N), past the washout, and targets (T, D). The readouts train on both runs.
+    With a `lag`, each step is paired with the partner's step that much later.
+    """
+    features, links = InvariantFeatures(), None
+    for x, x_tilde, target in train:
+        if lag:
+            features.partial_fit(x[:-lag], x_tilde[lag:])
+            both_runs = link(target[:-lag], x[:-lag]) + link(target[lag:], x_tilde[lag:])
+        else:
+            features.partial_fit(x, x_tilde)
+            both_runs = link(target, x, x_tilde)
+        links = plus(links, both_runs)
+    held_out = summarise(test)
+    assert links is not None
+    progress.report("Finding the features")
+    both = features.moments_
+    bases = {
+        "invariant": features.components_,
+        "pca": linalg.principal_directions(both),
+        "raw": linalg.decorrelate_in_order(both.covariance),
+    }
+    return score(features, bases, links, held_out)
+
+
+def score(
+    features: InvariantFeatures,
+    bases: dict[str, Array],
+    train: Link,
+    held_out: tuple[Moments, Link],
+    group: int = 1,
+) -> Comparison:
+    def by_count(curve: Array) -> Array:
+        counts = group * np.arange(1, features.n_features_in_ + 1)
+        return np.asarray(curve[np.minimum(counts, len(curve)) - 1])
+
+    readouts = {name: NestedReadout.fit(basis, train) for name, basis in bases.items()}
+    errors = {name: by_count(readout.errors(*held_out)) for name, readout in readouts.items()}
+    train_errors = by_count(readouts["invariant"].train_errors(train))
+    return Comparison(features, readouts, errors, train_errors, group)
+
+
+def check_reservoir(reservoir: Reservoir, u: Array) -> tuple[Diagnosis, ...]:
+    """Whether the units saturate, or fail to forget, on one (T, D) input."""
+    start = u[:200]
+    share = diagnoses.saturated_share(activations(reservoir, reservoir.transform(start)))
+    remembers = diagnoses.not_forgetting(remaining_distance(reservoir, start))
+    if remembers:  # a slow reservoir may only need longer
+        remembers = diagnoses.not_forgetting(remaining_distance(reservoir, u[:3000]))
+    return diagnoses.found(diagnoses.saturated(share), remembers)
+
+
+def correlation_maps(features: Array, u: Array, window: int = 12) -> Array:
+    """<y_i(t) [u(t - window + 1) ... u(t)]>, as (K, D, window), from (T, K) and (T, D).
+
+    The features are centred first, which the paper's zero-mean features make implicit.
+    """
+    y = features[window - 1 :] - features[window - 1 :].mean(axis=0)
+    lagged = sliding_window_view(u, len(y), axis=0)
+    return np.asarray(np.stack([(past @ y).T for past in lagged], axis=-1) / len(y))
+
+
+def extremes(rank: int, n_most: int, n_least: int) -> Array:
+    """The indices of the most and of the least invariant features, none of them twice."""
+    return np.array([*range(min(n_most, rank)), *range(max(rank - n_least, n_most), rank)])
+
+
+def pick_features(features: InvariantFeatures, states: Array, indices: Array) -> Array:
+    """(T, len(indices)): only these features of (T, N) states."""
+    return linalg.project(states, features.mean_, features.components_[indices])

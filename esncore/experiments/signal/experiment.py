@@ -1,0 +1,143 @@
+"""Invariant features of the user's own series (Šakėnas 2010, on any data).
+
+The first three quarters train and the last is held out. Long series run in chunks, so time and
+memory grow linearly.
+"""
+
+from copy import copy
+from typing import Any
+
+import numpy as np
+
+from esncore.arrays import Array
+from esncore.experiments.experiment import Diagnosis, Experiment, Metric
+from esncore.experiments.shared import diagnoses, recovery
+from esncore.experiments.signal.data import series
+from esncore.experiments.signal.runs import (
+    counted_steps,
+    held_out,
+    held_out_runs,
+    held_out_steps,
+    reservoir,
+    training_runs,
+    version,
+)
+from esncore.experiments.signal.settings import Settings
+from esncore.experiments.stages import stage
+from esncore.metrics import nrmse
+
+MAX_EXPORTED_VALUES = 50_000_000
+
+
+@stage
+def comparison(s: Settings) -> recovery.Comparison:
+    return recovery.compare(training_runs(s), held_out_runs(s))
+
+
+def feature_count(s: Settings) -> int:
+    """Unless set: the fewest features whose training error is near the whole reservoir's."""
+    errors = comparison(s).train_errors
+    return s.n_features or 1 + int(np.argmax(errors <= 1.1 * errors[-1] + 0.01))
+
+
+@stage
+def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
+    start = version(s, slice(0, min(series(s).split, 3000)), "training 0", is_first=True)
+    return recovery.check_reservoir(reservoir(s), start.values)
+
+
+def scored_input_and_target(s: Settings) -> tuple[Array, Array]:
+    data, u = series(s), held_out(s)
+    steps = held_out_steps(data)
+    counts = counted_steps(data, steps)
+    given = (data.second or data.clean).unscaled(u.align(u.values)[counts])
+    return given, data.clean.values[steps][counts]
+
+
+@stage
+def input_error(s: Settings) -> float:
+    given, target = scored_input_and_target(s)
+    return nrmse(target, given)
+
+
+def arrays(s: Settings) -> dict[str, Array]:
+    """In the user's units. `step` is each row's place in the file's data, from 0."""
+    data = series(s)
+    given, target = scored_input_and_target(s)
+    parts = [comparison(s).predict(x, feature_count(s)) for x, _ in held_out_runs(s)]
+    return {
+        "input": given,
+        "target": target,
+        "prediction": np.concatenate(parts),
+        "step": data.split + np.flatnonzero(data.known[data.split :]),
+    }
+
+
+def features(s: Settings) -> dict[str, Array]:
+    """Only the most invariant, where all would take hundreds of megabytes."""
+    fitted, data = comparison(s).features, series(s)
+    most = MAX_EXPORTED_VALUES // (len(data.known) - data.split)
+    indices = np.arange(comparison(s).used(feature_count(s)))[:most]
+    parts = [recovery.pick_features(fitted, x, indices) for x, _ in held_out_runs(s)]
+    return {"features": np.concatenate(parts)}
+
+
+def curves(s: Settings) -> dict[str, dict[str, Array]]:
+    return comparison(s).curves()
+
+
+def models(s: Settings) -> dict[str, Any]:
+    """The scaling is folded into the reservoir, so all work in the user's units."""
+    data, network = series(s), copy(reservoir(s))
+    track = data.second or data.clean
+    network.input_weights_ = network.input_weights_ / track.scale
+    network.bias_ = network.bias_ - network.input_weights_ @ track.mean
+    return {"reservoir": network, **comparison(s).models(feature_count(s))}
+
+
+@stage
+def shown_pair(s: Settings) -> tuple[Array, Array]:
+    """The start of the held-out stretch, distorted twice: (2, T, D) inputs and their states."""
+    data = series(s)
+    n_steps = min(3 * data.washout, len(data.known) - data.split)
+    steps = slice(data.split - data.washout, data.split + n_steps)
+    pair = held_out(s).head(data.washout + n_steps), version(s, steps, "test", is_first=False)
+    shown = slice(data.washout, data.washout + n_steps)
+    inputs = [u.align(u.values)[shown] for u in pair]
+    states = [u.align(reservoir(s).transform(u.values))[shown] for u in pair]
+    return np.stack(inputs), np.stack(states)
+
+
+def measure(s: Settings) -> dict[str, float]:
+    return comparison(s).metrics(feature_count(s)) | {"nrmse_input": input_error(s)}
+
+
+def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
+    found, n_features, error = comparison(s), feature_count(s), measure(s)["nrmse"]
+    of_readout = found.diagnoses(n_features, "use fewer features or a longer series")
+    # Varied stretches spread widely, which lowers the training error, so a gap alone says little.
+    if found.errors["invariant"][:n_features].min() > 0.9 * error:
+        of_readout = [check for check in of_readout if check.code != "overfitting"]
+    if error > 1 and (shift := series(s).shift):  # fewer features would not help
+        of_readout = [shift]
+    return (*diagnoses.found(series(s).marker), *reservoir_diagnoses(s), *of_readout)
+
+
+METRICS = {
+    **recovery.METRICS,
+    "nrmse_input": Metric(
+        "Input as it is", "The error of the distorted input, before the network."
+    ),
+}
+EXPERIMENT = Experiment(
+    "signal",
+    "Distort your own series or recording, then recover it.",
+    Settings,
+    measure,
+    METRICS,
+    diagnose=diagnose,
+    arrays=arrays,
+    features=features,
+    curves=curves,
+    models=models,
+)

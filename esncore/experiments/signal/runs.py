@@ -1,0 +1,174 @@
+"""Drives a reservoir with pairs made of the user's series, in chunks of bounded size."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from esncore import progress
+from esncore.arrays import Array
+from esncore.data.distortions import Distorted, distort
+from esncore.data.signals import sample_at
+from esncore.experiments.signal.augmentation import Variation, draw_variation
+from esncore.experiments.signal.data import Series, series
+from esncore.experiments.signal.settings import Settings
+from esncore.experiments.stages import stage
+from esncore.models.reservoir import Reservoir
+from esncore.numerics.seeding import stream
+
+MAX_WORK = 2e11  # steps times units squared
+_CHUNK_VALUES = 2**21
+_WASHOUTS_PER_WINDOW = 10
+_AS_RECORDED = Variation()
+_MIN_PAIRS, _MAX_REPEATED_PAIRS, _MAX_REPEATED_STEPS = 8, 64, 16_000
+
+
+def unit_count(s: Settings) -> int:
+    data = series(s)
+    most = min(2000, math.isqrt(int(MAX_WORK / len(data.known))))
+    if s.n_units > most:
+        raise ValueError(
+            f"{s.n_units} units on {len(data.known):,} steps would take too long; "
+            f"use at most {most} units or a shorter series."
+        )
+    return s.n_units or min(most, 40 + 10 * len(data.names))
+
+
+def leak_rate(s: Settings) -> float:
+    """Unless set: slow units for a slow signal."""
+    return s.leak_rate or min(1, max(0.01, round(series(s).frequency, 3)))
+
+
+@stage
+def reservoir(s: Settings) -> Reservoir:
+    """For scaled input. A unit's drive is the same size whatever the number of channels.
+
+    A series whose level wanders will leave its range, so it gets room to do so before tanh bends.
+    """
+    data = series(s)
+    n_channels, room = len(data.names), 1 + 30 * float(data.levels.var(axis=0).max())
+    network = Reservoir(
+        unit_count(s),
+        spectral_radius=s.spectral_radius,
+        leak_rate=leak_rate(s),
+        input_scale=s.input_scale / math.sqrt(n_channels) / room,
+        bias_scale=s.bias_scale,
+        random_state=s.seed,
+    ).fit(np.zeros((1, n_channels)))
+    # Scattered, since the first units stand for all in the comparison with raw units.
+    order = stream(s.seed, "slow units").permutation(network.n_units)
+    _slow_down(network, order[: int(s.slow_units * len(order))], slowest=3 / data.washout)
+    return network
+
+
+def _slow_down(network: Reservoir, units: Array, slowest: float) -> None:
+    """Give these units rates from the leak rate down to `slowest`, by a weight on themselves.
+
+    To a reservoir that forgets within a drift's period, a lasting change of level is one more
+    drift, and is removed with it.
+    """
+    shares = np.ones(network.n_units)
+    shares[units] = np.geomspace(min(1, slowest / network.leak_rate), 1, len(units))
+    own, others = sparse.diags_array(1 - shares), sparse.diags_array(shares) @ network.weights_
+    network.weights_ = sparse.csr_array(own + others)
+    network.input_weights_ *= shares[:, None]
+    network.bias_ *= shares
+
+
+def version(
+    s: Settings, steps: slice, name: str, *, is_first: bool, change: Variation = _AS_RECORDED
+) -> Distorted:
+    """One scaled, noisy member of a pair. The first is the second recording, if there is one."""
+    data = series(s)
+    track = data.second if data.second and is_first else data.clean
+    made = Distorted(change.of(track.scaled(steps)))
+    if not data.second:
+        rng, speed = stream(s.seed, f"{name} {is_first} distortion"), s.speed * data.pace
+        made = distort(s.distortion, made.values, rng, strength=s.strength, speed=speed)
+    noise = stream(s.seed, f"{name} {is_first} noise").standard_normal(
+        made.values.shape, np.float32
+    )
+    return Distorted(made.values + s.noise * noise, made.source)
+
+
+def held_out_steps(data: Series) -> slice:
+    """With the steps before them, which warm the reservoir up and are not scored."""
+    return slice(data.split - data.washout, len(data.known))
+
+
+@stage
+def held_out(s: Settings) -> Distorted:
+    return version(s, held_out_steps(series(s)), "test", is_first=True)
+
+
+def state_chunks(network: Reservoir, u: Distorted) -> Iterator[tuple[slice, Array]]:
+    """One unbroken run in pieces: the clean signal's steps, and the states at those."""
+    size = _CHUNK_VALUES // network.n_units
+    clock = u.align(np.arange(len(u.values), dtype=np.float64)[:, None])[:, 0]
+    states, end = np.zeros((1, network.n_units), np.float32), 0
+    for start in range(0, len(clock), size):
+        times = clock[start : start + size]
+        stop = min(int(times[-1]) + (1 if u.source is None else 2), len(u.values))
+        if stop > end:
+            # A warped step can fall between two chunks.
+            new = network.transform(u.values[end:stop], initial_state=states[-1])
+            states, end = new if u.source is None else np.vstack([states[-2:], new]), stop
+        aligned = states if u.source is None else sample_at(states, times - (end - len(states)))
+        yield slice(start, start + len(times)), aligned
+
+
+def counted_steps(data: Series, steps: slice) -> Array:
+    """Which of the steps count: those past the washout and with no gap."""
+    known = data.known[steps]
+    return np.asarray(known & (np.arange(len(known)) >= data.washout))
+
+
+def runs(
+    s: Settings, steps: slice, target: Array, known: Array, *inputs: Distorted
+) -> Iterator[tuple[Array, ...]]:
+    """Chunks of each input's states and of the target, at the known steps past the washout."""
+    data, network = series(s), reservoir(s)
+    counts = known & (np.arange(len(known)) >= data.washout)
+    for chunks in zip(*(state_chunks(network, u) for u in inputs), strict=True):
+        rows = chunks[0][0]
+        progress.report("Running the reservoir", (steps.start + rows.start) / len(data.known))
+        if (kept := counts[rows]).any():
+            yield (*(states[kept] for _, states in chunks), target[rows][kept])
+
+
+def training_windows(s: Settings) -> list[slice]:
+    """Stretches that cover the training steps, each to get its own pair of distortions.
+
+    With few draws the features learn to ignore those alone, so a short series is gone over again.
+    """
+    data = series(s)
+    length = min(data.split, _WASHOUTS_PER_WINDOW * data.washout)
+    count = math.ceil((data.split - data.washout) / (length - data.washout))
+    count = max(count, _MIN_PAIRS, min(_MAX_REPEATED_PAIRS, _MAX_REPEATED_STEPS // length))
+    starts = np.linspace(0, data.split - length, count).round().astype(int)
+    return [slice(start, start + length) for start in starts.tolist()]
+
+
+def training_runs(s: Settings) -> Iterator[tuple[Array, Array, Array]]:
+    """Noise on the states, as in a ridge, keeps a readout from leaning on faint directions."""
+    rng, size = stream(s.seed, "state noise"), 0.0
+    for index, steps in enumerate(training_windows(s)):
+        data, change = series(s), draw_variation(s, unit_count(s), steps, index)
+        clean = data.clean.unscaled(change.of(data.clean.scaled(steps)))
+        pair = (
+            version(s, steps, f"training {index}", is_first=is_first, change=change)
+            for is_first in (True, False)
+        )
+        for x, x_tilde, target in runs(s, steps, clean, data.known[steps][change.order], *pair):
+            size = size or s.state_noise * math.sqrt(12 * x.var(axis=0).mean())
+            for states in (x, x_tilde):
+                states += size * (rng.random(states.shape, np.float32) - 0.5)
+            yield x, x_tilde, target
+
+
+def held_out_runs(s: Settings) -> Iterator[Any]:
+    data = series(s)
+    steps = held_out_steps(data)
+    return runs(s, steps, data.clean.values[steps], data.known[steps], held_out(s))

@@ -1,0 +1,81 @@
+"""Recovering a sine from drifting offset and gain (Šakėnas 2010, Figs. 2 and 3).
+
+The paper gives no noise level or lengths; we use 0.01, 3000 steps and a washout of 100.
+"""
+
+from typing import Any
+
+from esncore.arrays import Array
+from esncore.experiments.experiment import Diagnosis, Experiment
+from esncore.experiments.shared import recovery
+from esncore.experiments.sine.data import held_out_pair
+from esncore.experiments.sine.network import (
+    WASHOUT,
+    comparison,
+    reservoir,
+    reservoir_diagnoses,
+    states,
+)
+from esncore.experiments.sine.settings import Settings
+
+
+def arrays(s: Settings) -> dict[str, Array]:
+    pair = held_out_pair(s)
+    return {
+        "input": pair.first.align(pair.first.values)[WASHOUT:],
+        "target": pair.driver[WASHOUT:],
+        "prediction": comparison(s).predict(_states(s), s.n_features),
+    }
+
+
+def features(s: Settings) -> dict[str, Array]:
+    return {"features": models(s)["features"].transform(_states(s))}
+
+
+def curves(s: Settings) -> dict[str, dict[str, Array]]:
+    return comparison(s).curves()
+
+
+def models(s: Settings) -> dict[str, Any]:
+    return {"reservoir": reservoir(s), **comparison(s).models(s.n_features)}
+
+
+def _states(s: Settings) -> Array:
+    return states(s, held_out_pair(s).first)[0]
+
+
+def measure(s: Settings) -> dict[str, float]:
+    return comparison(s).metrics(s.n_features)
+
+
+def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
+    checks = comparison(s).diagnoses(s.n_features, untrained=recovery.untrained_condition(s))
+    return (*reservoir_diagnoses(s), *checks)
+
+
+def best(s: Settings) -> dict[str, Any]:
+    """Chosen on seeds 100 to 111, for four features."""
+    names = ("spectral_radius", "leak_rate", "input_scale", "n_units", "n_pairs", "pair_lag")
+    values = {
+        "shift": (0.95, 0.05, 0.04, 300, 16, 0),
+        "scale": (0.85, 0.4, 0.2, 100, 16, 1),
+        "both": (0.6, 0.09, 0.6, 400, 24, 0),
+    }
+    if s.distortion not in values:
+        return {"n_pairs": 16}
+    return dict(zip(names, values[s.distortion], strict=True))
+
+
+EXPERIMENT = Experiment(
+    "sine",
+    "Recover a sine wave from a drifting offset or gain, with a few invariant features.",
+    Settings,
+    measure,
+    recovery.METRICS,
+    best,
+    diagnose=diagnose,
+    arrays=arrays,
+    features=features,
+    curves=curves,
+    models=models,
+)

@@ -1,0 +1,136 @@
+"""The speech experiment's recordings, split by speaker, and the modalities made from them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from esncore import progress
+from esncore.arrays import Array
+from esncore.data import spectra
+from esncore.data.corpus import Corpus, read_corpus, read_speech
+from esncore.data.pitch import level_to_pitch, pitch_to_comb
+from esncore.experiments.parameters import SettingError
+from esncore.experiments.speech.settings import Settings
+from esncore.experiments.stages import stage
+from esncore.numerics.seeding import stream
+from esncore.paths import ASSETS
+
+HELD_OUT_SHARE = 14 / 58
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """Samples (T,) and, for each frame, the spectrum in dB, all 40 MFCCs and the pitch in Hz."""
+
+    samples: Array
+    level: Array
+    mfcc: Array
+    pitch: Array
+
+    @classmethod
+    def of(cls, samples: Array) -> Self:
+        progress.report("Computing spectra")
+        power = spectra.power_spectrum(samples)
+        level = spectra.power_to_db(power)
+        return cls(
+            samples, level, spectra.power_to_mfcc(power, spectra.N_MELS), level_to_pitch(level)
+        )
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Each modality's utterances, less `mean` and over `scale`: variance 1 on average."""
+
+    modalities: dict[str, list[Array]]
+    mean: dict[str, Array]
+    scale: dict[str, Array]
+
+    def normalize(self, name: str, values: Array) -> Array:
+        normalized: Array = (values - self.mean[name]) / self.scale[name]
+        return normalized
+
+    def restore(self, name: str, normalized: Array) -> Array:
+        values: Array = normalized * self.scale[name] + self.mean[name]
+        return values
+
+
+def raw_modalities(s: Settings, utterance: Utterance) -> dict[str, Array]:
+    values = {"spectrum": utterance.level, "mfcc": utterance.mfcc[:, : s.n_mfcc]}
+    return values | ({"pitch": pitch_to_comb(utterance.pitch)} if s.pitch else {})
+
+
+def _by_name(dicts: Iterable[dict[str, Array]]) -> dict[str, list[Array]]:
+    listed = list(dicts)
+    return {name: [each[name] for each in listed] for name in listed[0]}
+
+
+def _folder(s: Settings) -> Path:
+    return Path(s.corpus.name) if s.corpus else ASSETS / "speech"
+
+
+@stage
+def corpus(s: Settings) -> Corpus:
+    return read_corpus(_folder(s))
+
+
+def _clip_speaker(s: Settings) -> str | None:
+    """Whose folder the clip is in, if it is one of the corpus's own files."""
+    if s.clip is None or not isinstance(s.clip.content, Path):
+        return None
+    folders = {parent.resolve() for parent in s.clip.content.absolute().parents}
+    return next((n for n in corpus(s).speakers if (_folder(s) / n).resolve() in folders), None)
+
+
+def held_out_speakers(s: Settings) -> list[str]:
+    """The chosen one of the shipped voices, or a random 14 in 58 with the clip's speaker."""
+    if s.corpus is None:
+        return [s.voice]
+    names = list(corpus(s).speakers)
+    count = max(1, round(HELD_OUT_SHARE * len(names)))
+    shuffled = [names[i] for i in stream(s.seed, "speakers").permutation(len(names))]
+    own = _clip_speaker(s)
+    return sorted(shuffled, key=lambda name: name != own)[:count]
+
+
+@stage
+def training_set(s: Settings) -> TrainingSet:
+    unseen = held_out_speakers(s)
+    speakers = [clips for name, clips in corpus(s).speakers.items() if name not in unseen]
+    recordings = [samples for clips in speakers for samples in clips]
+    raw = _by_name(raw_modalities(s, Utterance.of(samples)) for samples in recordings)
+    found = TrainingSet({}, {}, {})
+    for name in raw:
+        frames = np.concatenate(raw[name])
+        variance = frames.var(axis=0)
+        # The bins of a spectrum share one unit, while each MFCC has its own size.
+        found.scale[name] = np.sqrt(variance if name == "mfcc" else variance.mean()) + 1e-6
+        found.mean[name] = frames.mean(axis=0)
+    if s.training_noise:  # only now, so that it leaves the unit of the errors alone
+        rng, most = stream(s.seed, "training noise"), s.training_noise * spectra.LOUDNESS
+        noisy = (
+            x + most * rng.random() * rng.standard_normal(len(x), np.float32) for x in recordings
+        )
+        raw = _by_name(raw_modalities(s, Utterance.of(samples)) for samples in noisy)
+    for name in raw:
+        found.modalities[name] = [found.normalize(name, values) for values in raw[name]]
+    return found
+
+
+@stage
+def held_out(s: Settings) -> list[Utterance]:
+    """The user's clip if there is one, else the held-out speakers. The first is what plays."""
+    if s.clip:
+        if (own := _clip_speaker(s)) and own not in held_out_speakers(s):
+            raise SettingError(f"That clip is one of a training voice's; set voice to {own}.")
+        return [Utterance.of(read_speech(s.clip.source(), Path(s.clip.name).name))]
+    return [Utterance.of(x) for name in held_out_speakers(s) for x in corpus(s).speakers[name]]
+
+
+def modalities(s: Settings, utterances: Sequence[Utterance]) -> dict[str, list[Array]]:
+    """What the network gets, normalised by the training speakers' statistics."""
+    raw = _by_name(raw_modalities(s, utterance) for utterance in utterances)
+    normalize = training_set(s).normalize
+    return {name: [normalize(name, values) for values in raw[name]] for name in raw}

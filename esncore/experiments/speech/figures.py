@@ -1,0 +1,168 @@
+"""The speech experiment's figures (Emmerich et al. 2012, Fig. 3 and Table 1)."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from esncore.arrays import Array
+from esncore.data import spectra
+from esncore.data.readers.limits import MAX_SECONDS
+from esncore.experiments.parameters import Number
+from esncore.experiments.settings import BaseSettings
+from esncore.experiments.speech import experiment
+from esncore.experiments.speech.data import corpus, held_out, held_out_speakers, training_set
+from esncore.experiments.speech.experiment import RECALLED
+from esncore.experiments.speech.network import held_out_recall, network
+from esncore.experiments.speech.settings import Settings
+from esncore.experiments.speech.sound import ROUTES, clip_power, clip_samples, clip_scores
+from esncore.figures import association, colors, parts
+from esncore.figures.plot import Figure, Figures, Plot
+
+_TITLES = dict(zip(ROUTES, ("Original", "True spectrum", "librosa", "Ours"), strict=True))
+_LEVELS = (-60, 30)  # dB
+_MAX_COLUMNS = 400
+_KHZ = spectra.FREQUENCIES / 1000
+_FRAME_SECONDS = spectra.HOP / spectra.SAMPLE_RATE
+
+
+@dataclass(frozen=True)
+class View(BaseSettings):
+    """What to look at."""
+
+    time: Annotated[float, Number("Time", "The frame to show, in seconds.", 0, MAX_SECONDS)] = 0.3
+    lane: Annotated[float, Number("Height", "The marker's height; it picks nothing.", -2, 2)] = 0.0
+
+
+def notes(s: Settings) -> list[str]:
+    if s.clip:
+        seconds = len(held_out(s)[0].samples) / spectra.SAMPLE_RATE
+        return [f"Testing on {s.clip.name}, {seconds:.1f} s. The network never trains on it."]
+    if s.corpus is None:
+        return []
+    unseen = len(held_out_speakers(s))
+    return [f"Trained on {len(corpus(s).speakers) - unseen} speakers; {unseen} are held out."]
+
+
+def players(s: Settings) -> dict[str, str]:
+    numbers = {
+        "original": f"{spectra.HOP} samples",
+        "true_spectrum": f"{len(_KHZ)} bins",
+        "classic": f"{s.n_mfcc} MFCCs",
+        "resynthesized": f"{s.n_mfcc} MFCCs" + " + 1 pitch" * s.pitch,
+    }
+    captions = {}
+    for route, title in _TITLES.items():
+        lsd, stoi = clip_scores(s, route)
+        heard = "too short" if stoi is None else f"{stoi:.2f}"
+        captions[route] = f"{title}: {numbers[route]} a frame\nLSD {lsd:.1f} dB, STOI {heard}"
+    return captions
+
+
+def _thinned(level: Array) -> tuple[Array, int]:
+    """The loudest of every few frames, and how many those are."""
+    stride = -(-len(level) // _MAX_COLUMNS)
+    return np.maximum.reduceat(level, np.arange(0, len(level), stride)), stride
+
+
+def spectrograms(s: Settings, view: View) -> Figure:
+    traces, axes, labels = [], {}, []
+    for index, (route, title) in enumerate(_TITLES.items()):
+        level, stride = _thinned(spectra.power_to_db(clip_power(s, route)))
+        number, left = str(index + 1) if index else "", index / len(ROUTES)
+        place = {"dx": stride * _FRAME_SECONDS, "dy": _KHZ[1], "xaxis": f"x{number}"}
+        traces.append(parts.raster(level.T, *_LEVELS, colors.LEVEL_SCALE, zsmooth="fast", **place))
+        span = (0, len(level) * place["dx"])
+        axes[f"xaxis{number}"] = parts.axis("Seconds", span, domain=[left, left + 0.235])
+        labels.append(parts.label(title, left, 1, xanchor="left", yanchor="bottom"))
+    y = parts.axis("kHz", (0, _KHZ[-1]))
+    return parts.figure(traces, axes.pop("xaxis"), y, annotations=labels, **axes)
+
+
+def waveforms(s: Settings, view: View) -> Figure:
+    original, ours = (clip_samples(s, r) for r in ("original", "resynthesized"))
+    seconds, peak = np.arange(len(original)) / spectra.SAMPLE_RATE, np.abs(original).max()
+    traces = [
+        parts.line(original / peak + 1, "Original", colors.TRUTH, x=seconds, width=1),
+        parts.line(np.clip(ours / peak, -1, 1) - 1, "Ours", colors.OURS, x=seconds, width=1),
+    ]
+    x = parts.axis("Seconds", (0, seconds[-1]))
+    return parts.figure(traces, x, parts.picture_axis(range=[-2, 2]))
+
+
+def _frame(s: Settings, view: View) -> int:
+    return min(round(view.time / _FRAME_SECONDS), len(held_out(s)[0].level) - 1)
+
+
+def frame_spectrum(s: Settings, view: View) -> Figure:
+    def level(route: str) -> Array:
+        return spectra.power_to_db(clip_power(s, route)[_frame(s, view)])
+
+    traces = [
+        parts.line(level("original"), "True", colors.TRUTH, x=_KHZ),
+        parts.line(level("classic"), "librosa", colors.PCA, x=_KHZ, width=1.2),
+        parts.line(level("resynthesized"), "Ours", colors.OURS, x=_KHZ, compare=True),
+    ]
+    return parts.figure(traces, parts.axis("kHz", (0, _KHZ[-1])), parts.axis("dB", _LEVELS))
+
+
+def frame_mfcc(s: Settings, view: View) -> Figure:
+    frame = _frame(s, view)
+    truth = training_set(s).normalize("mfcc", held_out(s)[0].mfcc[frame, : s.n_mfcc])
+    estimate = held_out_recall(s, "mfcc").estimates["mfcc"][frame]
+    traces = [
+        parts.line(truth, "True", colors.TRUTH, width=3, mode="lines+markers"),
+        parts.line(estimate, "Ours", colors.OURS, mode="lines+markers", compare=True),
+    ]
+    x = parts.axis("Coefficient", (-0.5, s.n_mfcc - 0.5))
+    return parts.figure(traces, x, parts.axis("Normalised", (-4, 4)))
+
+
+def shares(s: Settings, view: View) -> Figure:
+    return association.shares(network(s))
+
+
+def errors(s: Settings, view: View) -> Figure:
+    return association.errors({name: experiment.errors(s, name) for name in RECALLED})
+
+
+def residuals(s: Settings, view: View) -> Figure:
+    curves = {
+        f"Recall of the {what}": held_out_recall(s, name).residuals.max(axis=1)
+        for name, what in RECALLED.items()
+    }
+    return association.residuals(curves, network(s))
+
+
+PLOTS = {
+    "spectrograms": Plot(
+        "Four ways to the same sentence",
+        "All but the original lack phase, which Griffin-Lim guesses: the true spectrum is the "
+        "best a decoder can sound. LSD is the distance from it; STOI is intelligibility, up to 1.",
+        spectrograms,
+        height=360,
+    ),
+    "waveforms": Plot(
+        "Drag along the sound",
+        "The original, and the sound made from the recalled spectra. The marker picks a frame.",
+        waveforms,
+        height=200,
+        pointer=("time", "lane"),
+    ),
+    "frame_spectrum": Plot(
+        "The frame's spectrum, from its MFCCs",
+        "The ripple is the voice's pitch, which 13 MFCCs do not hold.",
+        frame_spectrum,
+        height=250,
+    ),
+    "frame_mfcc": Plot(
+        "The frame's MFCCs, from its spectrum",
+        "Coefficient 0 is the loudness; the others outline the spectrum ever more finely.",
+        frame_mfcc,
+        height=250,
+    ),
+    "shares": Plot("Share of the activation", association.SHARES_CAPTION, shares),
+    "errors": Plot("Training and held-out error", association.ERRORS_CAPTION, errors),
+    "residuals": Plot("Settling, in the slowest frame", association.RESIDUALS_CAPTION, residuals),
+}
+FIGURES = Figures(PLOTS, View, notes=notes, players=players)

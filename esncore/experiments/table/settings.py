@@ -1,0 +1,75 @@
+"""The settings of the experiment on the user's own table."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from esncore.experiments import shared_parameters as shared
+from esncore.experiments.parameters import Choice, File, Names, Number
+from esncore.experiments.settings import BaseSettings
+from esncore.experiments.shared import own_table
+from esncore.experiments.user_file import UserFile
+
+
+@dataclass(frozen=True)
+class Settings(BaseSettings):
+    file: Annotated[UserFile | None, File("Table", "One sample a row.", own_table.EXTENSIONS)] = (
+        None
+    )
+    group_a: Annotated[
+        tuple[str, ...],
+        Names("Group A", "With none picked: the first half, or what B leaves.", group="Data"),
+    ] = ()
+    group_b: Annotated[
+        tuple[str, ...],
+        Names("Group B", "With none picked: the columns that A leaves.", group="Data"),
+    ] = ()
+    missing: own_table.Missing = ""
+    decimal: own_table.Decimal = "auto"
+    split: Annotated[
+        str,
+        Choice(
+            "Held-out rows",
+            "Which quarter to test on. Random rows flatter a table whose neighbours are alike.",
+            {"blocks": "Five stretches", "last": "The last", "random": "At random"},
+            group="Data",
+        ),
+    ] = "blocks"
+    balance: Annotated[
+        float,
+        Number(
+            "Share of A",
+            "How much of the hidden layer's input comes from group A; B gives the rest.",
+            0.01,
+            0.99,
+            symbol="g",
+            group="Network",
+        ),
+    ] = 0.5
+    n_units: Annotated[
+        int,
+        Number(
+            "Units",
+            "The size of the hidden layer. More units can do more, and take longer.",
+            2,
+            1000,
+            symbol="N",
+            log=True,
+            integer=True,
+            group="Network",
+        ),
+    ] = 200
+    input_scale: shared.InputScale = 1.0
+    alpha: Annotated[
+        float,
+        Number(
+            "Readout ridge",
+            "Higher gives smoother estimates. On auto it is chosen on the training rows.",
+            0,
+            1000,
+            symbol="α",
+            auto=True,
+            log=True,
+            group="Network",
+        ),
+    ] = 0.0
+    seed: shared.Seed = 0

@@ -1,0 +1,1 @@
+"""The estimators, the checks of their input, and saving them."""

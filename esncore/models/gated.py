@@ -1,0 +1,148 @@
+"""A readout that first estimates the distortion and then undoes it. Our extension."""
+
+from collections.abc import Callable, Iterable, Iterator
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from esncore.arrays import Array
+from esncore.models.columns import column_names, refuse_moved_columns, remember_columns
+from esncore.models.readout import Readout, ridge_regression
+from esncore.models.sequences import Sequences, read_sequences
+from esncore.numerics.linalg import project
+
+Chunk = tuple[Array, Array, Array, Array]
+_MAX_CLASSES = 50
+
+
+class GatedReadout(BaseEstimator):
+    """p(t) = softmax(sharpness · (A x(t) + a)),  ŷ(t) = B (p(t) ⊗ u(t)) + bᵀ p(t).
+
+    No linear readout can "undo this shift", which is a product of the shift and the input. Here
+    A is a ridge regression from the states onto the one-hot value of the distortion, and B one
+    from the products onto the target. Both are closed-form and use step t alone.
+
+    This is not in Šakėnas (2010), and unlike its method it must be told the distortion's value
+    for the training data. It never needs it afterwards.
+
+    Parameters
+    ----------
+    sharpness : float
+        How firmly the gate commits to its likeliest value; 0 ignores the states.
+    ridge : float
+        The penalty of both regressions, as a share of each input column's variance.
+
+    Attributes
+    ----------
+    classes_ : (C,) ndarray
+        The distortion's values.
+    gate_, mixer_ : Readout
+        A with a, and B with b as its `target_mean`: E constants for each value in turn.
+    """
+
+    def __init__(self, sharpness: float = 8.0, *, ridge: float = 1e-6) -> None:
+        self.sharpness = sharpness
+        self.ridge = ridge
+
+    def fit(self, x: Any, u: Any, target: Any, values: Any) -> Self:
+        """States (T, N), the input to correct (T, D), target (T, E) and distortion values (T,)."""
+        states, inputs, wanted, amounts = _tables(x, u, target, values)
+        if amounts.shape[1] != 1 or len(classes := np.unique(amounts)) > _MAX_CLASSES:
+            raise ValueError(
+                f"values must be one of at most {_MAX_CLASSES} numbers for each step; round them."
+            )
+        names = {"x": column_names(x), "u": column_names(u)}
+        self.fit_chunks(lambda: [(states, inputs, wanted, amounts[:, 0])], classes)
+        remember_columns(self, {k: v for k, v in names.items() if v is not None} or None)
+        return self
+
+    def fit_chunks(
+        self, chunks: Callable[[], Iterable[Chunk]], classes: Array, *, standardize: bool = True
+    ) -> Self:
+        """As `fit`, in bounded memory: `chunks()` gives its four arrays in pieces, twice over.
+
+        `standardize=False` suits columns of one unit and a true zero, such as pixels: all get the
+        same penalty, and all values of the distortion the same constant.
+        """
+        for name, value in self.get_params().items():
+            if not (isinstance(value, Real) and 0 <= float(value) < np.inf):
+                raise ValueError(f"{name} must be a number of 0 or more, not {value!r}.")
+        remember_columns(self, None)
+        self.classes_ = np.asarray(classes)
+        sums, counts = [], []
+
+        def one_hot() -> Iterator[tuple[Array, Array]]:
+            for x, u, _, values in chunks():
+                sums.append(u.sum(axis=0, dtype=np.float64))
+                counts.append(len(u))
+                yield x, values[:, None] == self.classes_
+
+        self.gate_ = ridge_regression(one_hot(), self.ridge, standardize=standardize)
+        if standardize:
+            self.mixer_ = self._centred_mixer(chunks(), np.sum(sums, axis=0) / sum(counts))
+        else:
+            gated = ((_products(self._belief(x), u), target) for x, u, target, _ in chunks())
+            self.mixer_ = ridge_regression(gated, self.ridge)
+        return self
+
+    def predict_proba(self, x: Any) -> Any:
+        """(T, C): the belief in each of `classes_`; likewise for a batch or a list."""
+        check_is_fitted(self)
+        states = self._read("x", x, len(self.gate_.state_mean))
+        return states.restore(self._belief(states.steps))
+
+    def predict(self, x: Any, u: Any) -> Any:
+        """(T, E) from states (T, N) and the input to correct (T, D); likewise a batch or a list."""
+        check_is_fitted(self)
+        mixer, n_classes = self.mixer_, len(self.classes_)
+        states = self._read("x", x, len(self.gate_.state_mean))
+        inputs = self._read("u", u, len(mixer.state_mean) // n_classes)
+        _check_lengths([states.steps, inputs.steps])
+        belief = self._belief(states.steps)
+        mixed = project(_products(belief, inputs.steps), mixer.state_mean, mixer.weights)
+        constants = mixer.target_mean.reshape(-1, mixed.shape[1])  # one row, or one for each value
+        mixed += belief @ np.broadcast_to(constants, (n_classes, mixed.shape[1]))
+        return states.restore(mixed.astype(states.steps.dtype))
+
+    def _belief(self, states: Array) -> Array:
+        return np.asarray(softmax(self.sharpness * self.gate_.predict(states), axis=1))
+
+    def _centred_mixer(self, chunks: Iterable[Chunk], mean: Array) -> Readout:
+        """Fitted on p ⊗ [u - mean, 1], then rewritten for the raw u."""
+        gated = (
+            (_products(self._belief(x), np.column_stack([u - mean, np.ones(len(u))])), target)
+            for x, u, target, _ in chunks
+        )
+        fitted = ridge_regression(gated, self.ridge, standardize=True)
+        weights = fitted.weights.reshape(len(fitted.weights), len(self.classes_), -1)
+        shared = fitted.target_mean - fitted.weights @ fitted.state_mean
+        constants = (weights @ np.append(-mean, 1)).T + shared
+        slopes = weights[:, :, :-1].reshape(len(weights), -1)
+        return Readout(slopes, np.zeros(slopes.shape[1]), constants.ravel())
+
+    def _read(self, name: str, data: Any, fitted_width: int) -> Sequences:
+        found = read_sequences(data)
+        if (width := found.steps.shape[1]) != fitted_width:
+            raise ValueError(
+                f"{name} has {width} columns but had {fitted_width} in fit; give the same ones."
+            )
+        refuse_moved_columns(getattr(self, "feature_names_in_", {}).get(name), data)
+        return found
+
+
+def _products(belief: Array, u: Array) -> Array:
+    return np.reshape(belief[:, :, None] * u[:, None, :], (len(u), -1))
+
+
+def _tables(*arrays: Any) -> list[Array]:
+    _check_lengths(tables := [read_sequences(array).steps for array in arrays])
+    return tables
+
+
+def _check_lengths(tables: list[Array]) -> None:
+    if len(set(lengths := [len(table) for table in tables])) > 1:
+        raise ValueError(f"The arrays have {lengths} steps; give each one row for every step.")

@@ -1,0 +1,1 @@
+"""The numerical routines under the estimators. They take plain arrays and check nothing."""

@@ -1,0 +1,119 @@
+"""Covers the input with as little work as it can: lanes, threads, and pieces of long sequences."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+
+from esncore.arrays import Array
+from esncore.numerics.kernel import loops
+from esncore.numerics.kernel.network import Network
+from esncore.numerics.threads import thread_limit
+
+# A step of all lanes takes about as long as this many steps of one sequence.
+_LANES_COST = 3.5
+# Unit updates that repay starting a thread, and cutting a sequence.
+_WORK_PER_THREAD = 500_000
+_WORK_TO_CUT = 400_000
+# Products in a run that is over before a second loop could be loaded, let alone compiled.
+_SMALL_RUN = 4_000_000
+# How closely pieces must meet, as a share of the largest unit: a few times the rounding noise.
+_SEAM = {"float32": 2e-6, "float64": 1e-13}
+
+
+def run(
+    network: Network, steps: Array, bounds: Array, starts: Array, radius: float, n_jobs: int | None
+) -> Array:
+    """(rows, N) states of the sequences `steps[bounds[b]:bounds[b + 1]]`, each from `starts[b]`.
+
+    A few long sequences cannot fill the lanes. If the reservoir forgets, they are cut into pieces,
+    and each piece gets its start state from a warm-up on the steps before it. Every seam is then
+    checked, and from one that shows, the sequence is run again uncut.
+    """
+    out = np.empty((len(steps), network.n_units), network.dtype)
+    tolerance = _SEAM[network.dtype.name]
+    warm_up = _steps_to_forget(radius, network.leak, tolerance)
+    cuts = _cuts(network, bounds, warm_up)
+    if len(cuts) == 0:
+        _run_spans(network, steps, _spans(bounds), starts, out, n_jobs)
+        return out
+
+    # `out` is still free, so the warm-ups can run in place.
+    lead_ins = np.column_stack([cuts - int(warm_up), cuts])
+    _run_spans(network, steps, lead_ins, np.zeros((len(cuts), network.n_units)), out, n_jobs)
+    guesses, owners = out[cuts - 1], np.searchsorted(bounds, cuts)
+    pieces = _spans(np.insert(bounds, owners, cuts))
+    _run_spans(network, steps, pieces, np.insert(starts, owners, guesses, axis=0), out, n_jobs)
+
+    ends = out[cuts - 1]
+    shows = np.abs(ends - guesses).max(axis=1) > tolerance * np.abs(ends).max(axis=1)
+    spoilt, first = np.unique(owners[shows], return_index=True)
+    if len(spoilt):
+        rests = np.column_stack([cuts[shows][first], bounds[spoilt]])
+        _run_spans(network, steps, rests, ends[shows][first], out, n_jobs)
+    return out
+
+
+def _spans(bounds: Array) -> Array:
+    return np.column_stack([bounds[:-1], bounds[1:]])
+
+
+def _steps_to_forget(radius: float, leak: float, tolerance: float) -> float:
+    """How long the slowest linear mode takes to fade to well under `tolerance`, if it does."""
+    rate = 1 - leak + leak * radius
+    if radius >= 1 or rate >= 1:
+        return math.inf
+    return math.ceil(math.log(tolerance / 4) / math.log(max(rate, 0.5)))
+
+
+def _cuts(network: Network, bounds: Array, warm_up: float) -> Array:
+    """Rows at which to cut, at least `warm_up` apart. They never depend on the thread count."""
+    lengths, width = np.diff(bounds), network.n_lanes
+    groups = min(bounds[-1] // (width * warm_up), max(2, bounds[-1] // (16 * width * warm_up)))
+    if groups < 1 or network.n_units < width:
+        return np.zeros(0, np.intp)
+    counts = lengths * width * min(2 ** int(math.log2(groups)), 16) // bounds[-1]
+    long = (lengths * network.n_units >= _WORK_TO_CUT) & (lengths * width > 2 * bounds[-1])
+    cuts = [
+        bounds[b] + np.arange(1, counts[b]) * lengths[b] // counts[b] for b in np.flatnonzero(long)
+    ]
+    return np.concatenate([np.zeros(0, np.intp), *cuts])
+
+
+def _run_spans(
+    network: Network, steps: Array, spans: Array, starts: Array, out: Array, n_jobs: int | None
+) -> None:
+    lengths = spans[:, 1] - spans[:, 0]
+    longest_first = np.argsort(-lengths, kind="stable")
+    n_alone = _count_alone(network, lengths[longest_first])
+    cost = max(1, network.weights.size // (30 * network.n_units))
+    worthwhile = int(lengths.sum()) * network.n_units * cost // _WORK_PER_THREAD
+    n_threads = min(worthwhile, thread_limit(n_jobs)) if min(worthwhile, len(spans)) > 1 else 1
+
+    jobs: list[Callable[[], None]] = []
+    for in_lanes, chosen in enumerate(np.split(longest_first, [n_alone])):
+        loop = loops.in_lanes if in_lanes else loops.one_by_one
+        n_shares = min(n_threads, -(-len(chosen) // (network.n_lanes if in_lanes else 1)))
+        for share in (chosen[k::n_shares] for k in range(n_shares)):
+            first_states = np.ascontiguousarray(starts[share], network.dtype)
+            blocks, work = network.blocks(bool(in_lanes)), network.workspace(bool(in_lanes))
+            jobs.append(partial(loop, blocks, steps, spans[share], first_states, out, work))
+    if n_threads == 1 or len(jobs) == 1:
+        for job in jobs:
+            job()
+        return
+    with ThreadPoolExecutor(n_threads) as pool:
+        for future in [pool.submit(job) for job in jobs]:
+            future.result()
+
+
+def _count_alone(network: Network, lengths: Array) -> int:
+    """How many of the longest spans are best run one by one, as they would leave lanes idle."""
+    is_small = lengths.sum() * max(network.weights.size, 10 * network.n_units) < _SMALL_RUN
+    if len(lengths) == 1 or network.n_units < network.n_lanes or is_small:
+        return len(lengths)
+    alone = np.concatenate([[0], np.cumsum(lengths)])
+    lane_steps = np.maximum(np.append(lengths, 0), (alone[-1] - alone) / network.n_lanes)
+    return int(np.argmin(alone + _LANES_COST * lane_steps))

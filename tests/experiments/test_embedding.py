@@ -1,0 +1,132 @@
+from dataclasses import replace
+
+import numpy as np
+import orjson
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from esncore.data.digits import load_mnist_map
+from esncore.data.sketch import strokes_to_image
+from esncore.experiments import embedding
+from esncore.experiments.embedding import EXPERIMENT
+from esncore.experiments.embedding.experiment import HELD_OUT, modalities, network
+from esncore.experiments.embedding.figures import PLOTS, View
+from esncore.figures.theme import finished
+from esncore.metrics import nmse
+
+ANGLES = np.linspace(0, 2 * np.pi, 30)
+ZERO = (tuple(zip(0.3 + 0.15 * np.cos(ANGLES), 0.3 + 0.2 * np.sin(ANGLES), strict=True)),)
+
+
+def run(preset="paper", **changes):
+    return EXPERIMENT.run(EXPERIMENT.settings(preset, **changes))
+
+
+@pytest.mark.parametrize(
+    ("preset", "map_", "image"), [("paper", 0.075, 0.045), ("best", 0.0235, 0.038)]
+)
+def test_presets_reach_their_targets_with_no_diagnosis(preset, map_, image):
+    results = [run(preset, seed=seed) for seed in range(5)]
+    assert np.median([result.metrics["embedding_nmse"] for result in results]) <= map_
+    assert np.median([result.metrics["reconstruction_nmse"] for result in results]) <= image
+    assert not any(result.diagnoses for result in results)
+
+
+def test_the_metrics_are_those_of_the_held_out_arrays():
+    result = run()
+    arrays = result.arrays()
+    np.testing.assert_array_equal(arrays["image"], load_mnist_map()[0][1500:])
+    assert nmse(arrays["position"], arrays["position_estimate"]) == result.metrics["embedding_nmse"]
+    assert nmse(arrays["image"], arrays["image_estimate"]) == result.metrics["reconstruction_nmse"]
+    assert result.features()["states"].shape == (500, 400)
+    assert result.curves()["recall_from_image"]["largest_residual"][-1] < 1e-3
+
+
+def test_g_and_alpha_do_not_refit_the_input_weights():
+    s = EXPERIMENT.settings()
+    moved = replace(s, g_image=0.3, alpha_image=1)
+    assert network(moved).unit_weights_ is network(s).unit_weights_
+    assert network(moved).shares_["image"] == pytest.approx(0.3, abs=0.03)
+    assert network(s).balance_["image"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("code", "changes"),
+    [
+        ("drowned_out", {"balancing": False}),
+        ("diverging", {"alpha_image": 0.01}),
+        ("diverging", {"label": True, "steady_label": False}),
+        ("not_settled", {"g_image": 0.02}),
+        ("worse_than_mean", {"g_image": 1}),
+        ("overfitting", {"image_scale": 10, "alpha_image": 100}),
+        ("saturated", {"position_scale": 100, "n_units": 50}),
+    ],
+)
+def test_each_diagnosis_can_be_provoked(code, changes):
+    found = {diagnosis.code: diagnosis for diagnosis in run(**changes).diagnoses}
+    assert found[code].control in embedding.Settings.parameters()
+
+
+@pytest.mark.parametrize("cue", View.parameters()["cue"].options)
+def test_with_the_label_any_cue_beats_the_mean(cue):
+    s = EXPERIMENT.settings(label=True)
+    data = modalities(s, HELD_OUT)
+    recall = network(s).recall({name: data[name] for name in cue.split("-")}, keep_path=False)
+    assert recall.settled
+    for name, estimate in recall.estimates.items():
+        assert nmse(data[name], estimate) < 0.85 * data[name].var(axis=0).mean()
+
+
+def test_a_drawing_is_prepared_as_mnist_was():
+    image = strokes_to_image(ZERO).reshape(28, 28)
+    rows, columns = np.nonzero(image > 0.2)
+    assert np.ptp(rows) + 1 in (19, 20)
+    assert np.ptp(columns) < np.ptp(rows)
+    centre = [np.average(axis, weights=image) for axis in np.indices((28, 28))]
+    np.testing.assert_allclose(centre, 14, atol=0.1)
+    larger = [[(2 * x, 2 * y - 0.1) for x, y in ZERO[0]]]
+    np.testing.assert_allclose(strokes_to_image(larger), image.ravel(), atol=1e-5)
+    assert strokes_to_image([[(0.5, 0.5)]]).max() == 1
+
+
+def test_a_drawn_zero_lands_among_the_zeros():
+    _, labels, positions = load_mnist_map()
+    place = network(EXPERIMENT.settings("best")).predict({"image": strokes_to_image(ZERO)[None]})
+    assert labels[np.linalg.norm(positions - place["position"], axis=1).argmin()] == 0
+
+
+def extremes(names):
+    parameters = embedding.Settings.parameters()
+    return st.fixed_dictionaries(
+        {
+            name: st.sampled_from([getattr(embedding.Settings, name), p.low, p.high])
+            if hasattr(p := parameters[name], "low")
+            else st.booleans()
+            for name in names
+        }
+    )
+
+
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(
+    extremes([name for name in embedding.Settings.parameters() if name != "n_units"]),
+    st.sampled_from([2, 30]),
+    st.sampled_from(list(View.parameters()["cue"].options)),
+)
+def test_any_settings_give_finite_numbers_shares_of_one_and_every_figure(changes, n_units, cue):
+    result = run(n_units=n_units, **changes)
+    assert np.isfinite(list(result.metrics.values())).all()
+    assert sum(network(result.settings).balance_.values()) == pytest.approx(1)
+    view = View(x=1.1, y=-1.1, cue=cue, ask_for="3", sketch=ZERO if n_units == 2 else ())
+    for plot in PLOTS.values():
+        assert b"null" not in orjson.dumps(finished(plot.draw(result.settings, view)))
+
+
+def test_the_morphing_digit_follows_the_marker_and_the_map_does_not():
+    result, here, there = run(), View(x=0.8, y=0), View(x=-0.8, y=-0.4)
+    for name, moves in [("morph", True), ("map", False)]:
+        first, second = (
+            finished(PLOTS[name].draw(result.settings, view)) for view in (here, there)
+        )
+        assert (first != second) == moves

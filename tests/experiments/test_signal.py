@@ -1,0 +1,255 @@
+import io
+import json
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+import esncore
+from esncore.data import read_audio
+from esncore.data.corpus import read_speech
+from esncore.data.distortions import distort
+from esncore.experiments import signal
+from esncore.experiments.signal import Settings, figures, run, runs
+from esncore.experiments.signal import experiment as signal_experiment
+from esncore.experiments.signal.data import series
+from esncore.experiments.user_file import UserFile
+from esncore.figures.encoding import encode
+from esncore.metrics import nrmse
+from esncore.paths import ASSETS
+
+T = np.arange(1200)
+WAVE = np.sin(0.3 * T) + 0.5 * np.sin(0.53 * T)
+OTHER = np.sin(0.41 * T)
+
+
+def csv(columns, name="data.csv"):
+    text = pd.DataFrame(columns).to_csv(index=False, na_rep="NA")
+    return UserFile.from_bytes(name, text.encode())
+
+
+def wav(samples, name="clip.wav"):
+    soundfile.write(buffer := io.BytesIO(), samples, 16_000, format="WAV")
+    return UserFile.from_bytes(name, buffer.getvalue())
+
+
+def codes(result):
+    return [diagnosis.code for diagnosis in result.diagnoses]
+
+
+def draw_all(result, **view):
+    return [
+        encode(plot.draw(result.settings, figures.View(**view))) for plot in figures.PLOTS.values()
+    ]
+
+
+@pytest.mark.parametrize("example", ["heartbeat", "lorenz", "voice"])
+def test_the_examples_need_no_tuning(example):
+    result = run(Settings(example=example))
+    assert result.metrics["nrmse"] < min(0.7, result.metrics["nrmse_input"] / 2)
+    assert codes(result) == []
+    assert all(figure["data"] for figure in draw_all(result, channel=2))
+
+
+@pytest.mark.parametrize("distortion", ["shift", "scale", "both", "noise", "warp"])
+def test_the_metric_is_that_of_the_arrays(distortion):
+    result = run(Settings(file=csv({"a": WAVE, "b": 50 * OTHER}), distortion=distortion))
+    arrays = result.arrays()
+    assert_allclose(arrays["target"][:, 0], WAVE[900:])
+    assert_array_equal(arrays["step"], T[900:])
+    error = nrmse(arrays["target"], arrays["prediction"])
+    assert error == pytest.approx(result.metrics["nrmse"], rel=1e-2) and error < 0.6
+    assert result.features()["features"].shape == (
+        300,
+        signal_experiment.feature_count(result.settings),
+    )
+    draw_all(result)
+
+
+@pytest.mark.parametrize(("gain", "offset"), [(1e-9, 0), (1e7, 3e12)])
+def test_results_are_in_the_users_units_at_any_scale(gain, offset):
+    plain, scaled = (run(Settings(file=csv({"a": v}))) for v in (WAVE, gain * WAVE + offset))
+    back = (scaled.arrays()["prediction"] - offset) / gain
+    assert_allclose(back, plain.arrays()["prediction"], atol=1e-3)
+
+
+def test_the_held_out_stretch_shapes_nothing():
+    changed = np.where(T < 900, WAVE, 7 * OTHER + 3)
+    first, second = (run(Settings(file=csv({"a": v}))).models() for v in (WAVE, changed))
+    assert_array_equal(first["reservoir"].input_weights_, second["reservoir"].input_weights_)
+    assert_array_equal(first["readout"].weights, second["readout"].weights)
+
+
+def test_time_index_constant_and_patchy_columns_are_not_signal_unless_picked():
+    patchy = np.where(T % 2, OTHER, np.nan)
+    file = csv({"": T, "sec": T / 250, "month": T % 12 + 1, "on": 1, "rare": patchy, "a": WAVE})
+    assert series(Settings(file=file)).names == ("a",)
+    notes = " ".join(figures.notes(Settings(file=file)))
+    assert "time or index: 'column 1', 'sec', 'month'" in notes and "'on', 'rare'" in notes
+    assert series(Settings(file=file, column=["a", "1"])).names == ("a", "column 1")
+    assert figures.choices(Settings(file=file))["column"][-1] == "a"
+
+
+def test_gaps_are_counted_and_never_scored():
+    file = csv({"a": np.where(T % 100 == 50, -200, WAVE)})
+    assert "unnamed_marker" in codes(run(Settings(file=file)))
+    result = run(Settings(file=file, missing="-200"))
+    arrays = result.arrays()
+    assert codes(result) == [] and "12 gaps" in figures.notes(result.settings)[0]
+    assert_allclose(arrays["target"][:, 0], WAVE[arrays["step"]])
+    assert not np.any(arrays["step"] % 100 == 50)
+    draw_all(result)
+
+
+def test_a_second_recording_is_the_pair_and_the_saved_models_take_it_as_it_is():
+    second = -1000 * (WAVE + 2 * np.sin(0.02 * T))[:1160] + 5000
+    result = run(Settings(file=csv({"a": WAVE}), pair=csv({"other name": second}), noise=0))
+    assert result.metrics["nrmse"] < 0.2
+    assert "the longer is cut" in " ".join(figures.notes(result.settings))
+    esncore.save(result.models(), buffer := io.BytesIO())
+    models = esncore.load(buffer)
+    estimate = models["readout"].predict(models["reservoir"].transform(second[670:]))
+    assert_allclose(estimate[200:], result.arrays()["prediction"], atol=1e-2)
+    draw_all(result)
+
+
+def test_a_recording_becomes_mel_bands_without_its_final_silence():
+    noise = np.random.default_rng(0).normal(0, 0.1, 48_000) * (
+        1.1 + np.sin(np.arange(48_000) / 700)
+    )
+    result = run(Settings(file=wav(np.pad(noise, (0, 32_000)), "no extension")))
+    assert result.arrays()["target"].shape == (pytest.approx(75, abs=2), 20)
+
+
+LEAVING_THEIR_RANGE = {
+    "trend": WAVE + 30 * (T / 1200) ** 1.5,
+    "level shifts": WAVE + 4 * (T > 350) + 8 * (T > 1000),
+    "growth": (WAVE + 4) * (T > 350) * np.where(T > 1020, 25, 1) + 0.1 * OTHER,
+}
+
+
+@pytest.mark.parametrize("kind", LEAVING_THEIR_RANGE)
+def test_a_series_that_leaves_its_training_range_is_followed(kind):
+    result = run(Settings(file=csv({"a": LEAVING_THEIR_RANGE[kind], "b": OTHER})))
+    assert result.metrics["nrmse"] < 0.7 and codes(result) == []
+
+
+def test_a_short_recording_is_not_learnt_by_heart():
+    clips = [sorted(voice.glob("*.flac"))[0] for voice in sorted(ASSETS.glob("speech/*/"))[:3]]
+    for clip in clips:
+        file = wav(read_audio(clip)[4000:28_000])
+        varied, plain = (run(Settings(file=file, variety=v)).metrics["nrmse"] for v in (1, 0))
+        assert varied < min(plain, 0.9)
+
+
+def test_a_short_second_recording_is_not_learnt_by_heart():
+    clip = read_audio(sorted(ASSETS.glob("speech/*/*.flac"))[0])[4000:36_000]
+    muffled = np.convolve(clip, np.ones(4) / 4, "same")
+    muffled += np.random.default_rng(0).normal(0, 1e-4, len(clip))
+    assert run(Settings(file=wav(clip), pair=wav(muffled))).metrics["nrmse"] < 0.8
+
+
+def test_a_microphones_offset_is_not_sound():
+    clip = read_audio(sorted(ASSETS.glob("speech/*/*.flac"))[0])
+    plain, raised = (wav(clip / 4 + offset) for offset in (0, 0.25))
+    assert_allclose(*(read_speech(file.source(), "clip") for file in (plain, raised)), atol=1e-3)
+    assert_allclose(*(series(Settings(file=file)).clean.mean for file in (plain, raised)), atol=0.1)
+
+
+def test_a_trend_that_saturates_the_units_is_diagnosed():
+    result = run(Settings(file=csv({"a": WAVE + np.exp(T / 100)}), input_scale=10))
+    assert "beyond_training" in codes(result)
+
+
+@pytest.mark.parametrize("distortion", ["shift", "warp"])
+def test_chunks_equal_one_run(distortion, monkeypatch):
+    monkeypatch.setattr(runs, "_CHUNK_VALUES", 70)
+    u = distort(distortion, WAVE[:300, None].astype("f4"), np.random.default_rng(0), strength=2)
+    reservoir = esncore.Reservoir(10).fit(u.values)
+    pieces = [states for _, states in runs.state_chunks(reservoir, u)]
+    assert_allclose(np.concatenate(pieces), u.align(reservoir.transform(u.values)), atol=1e-5)
+
+
+def test_a_long_series_never_holds_all_its_states_and_keeps_its_peak_when_drawn():
+    values = np.resize(WAVE, 300_000)
+    values[123_457] = 9
+    np.save(buffer := io.BytesIO(), values)
+    long = Settings(file=UserFile.from_bytes("long.npy", buffer.getvalue()), n_units=100)
+    series(long)
+    run(Settings())
+    tracemalloc.start()
+    try:
+        run(long)
+        assert tracemalloc.get_traced_memory()[1] < 300_000 * 100 * 4 / 2
+    finally:
+        tracemalloc.stop()
+    trace = figures.preview(long, figures.View())["data"][0]
+    assert len(trace["x"]) < 1500 and trace["customdata"].max() == 9
+    with pytest.raises(ValueError, match="use at most 816 units"):
+        run(Settings(file=long.file, n_units=2000))
+
+
+REFUSALS = {
+    "only 36 steps": {"file": csv({"a": WAVE[:36]})},
+    "'a' of 'data.csv' is constant": {"file": csv({"a": 0 * T})},
+    "only time or index": {"file": csv({"t": T})},
+    "no column of numbers called 'b'": {"file": csv({"a": WAVE}), "column": "b"},
+    "constant until": {"file": csv({"a": WAVE * (T > 950)})},
+    "last quarter of 'data.csv' is constant": {"file": csv({"a": WAVE * (T < 850)})},
+    "only 50 complete steps": {"file": csv({"a": np.where(T < 50, WAVE, np.nan)})},
+    "too large or too small": {"file": csv({"a": WAVE * 1e200})},
+    "is silent": {"file": wav(np.zeros(16_000))},
+    "under a second": {"file": wav(WAVE[:160] / 2)},
+    "is not a whole WAV": {"file": csv({"a": WAVE}, "mislabelled.wav")},
+    "needs a first": {"pair": csv({"a": WAVE})},
+    "has 'b', 'c' where": {"file": csv({"a": WAVE}), "pair": csv({"b": WAVE, "c": OTHER})},
+}
+
+
+@pytest.mark.parametrize("cause", REFUSALS)
+def test_unusable_input_gets_its_cause_and_a_remedy(cause):
+    with pytest.raises(ValueError, match=rf"{cause}.*; .+\.$"):
+        run(Settings(**REFUSALS[cause]))
+    assert "column" in figures.choices(Settings(**REFUSALS[cause]))
+
+
+def test_column_names_stay_plain_text_in_figures():
+    drawn = json.dumps(draw_all(run(Settings(file=csv({"<b>$x$</b>": WAVE})))))
+    assert "&lt;b&gt;" in drawn and "<b>" not in drawn and "$x$" not in drawn
+
+
+NUMBERS = (
+    "strength",
+    "speed",
+    "noise",
+    "spectral_radius",
+    "leak_rate",
+    "input_scale",
+    "state_noise",
+    "slow_units",
+    "variety",
+)
+ENDS = {
+    n: st.sampled_from([p.low, p.high]) for n, p in Settings.parameters().items() if n in NUMBERS
+}
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(
+    st.fixed_dictionaries(ENDS),
+    st.sampled_from(["shift", "scale", "noise", "warp"]),
+    st.sampled_from([0, 1, 150]),
+    st.sampled_from([0, 1, 2000]),
+)
+def test_extreme_settings_give_finite_numbers(ends, distortion, n_units, n_features):
+    file = csv({"a": WAVE[:100], "b": OTHER[:100]})
+    sizes = {"n_units": n_units, "n_features": n_features}
+    result = signal.run(Settings(file=file, distortion=distortion, **sizes, **ends))
+    assert np.isfinite(list(result.metrics.values())).all()
+    assert np.isfinite(result.arrays()["prediction"]).all()
+    draw_all(result)
