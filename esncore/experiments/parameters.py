@@ -18,7 +18,8 @@ class Parameter:
     """A label and one line of help, both in plain words.
 
     `needs` names the values that other settings must have for this one to matter, such as
-    `{"architecture": ("modular",)}`. The page hides it otherwise.
+    `{"architecture": ("modular",)}`. The page hides it otherwise. A setting `of_file` describes
+    one file, such as its columns, so the page resets it when another file comes.
     """
 
     label: str
@@ -27,6 +28,7 @@ class Parameter:
     symbol: str = ""
     group: str = "More"
     needs: Mapping[str, tuple[Any, ...]] = field(default_factory=dict, hash=False)
+    of_file: bool = False
 
     @property
     def accepts(self) -> str:

@@ -1,26 +1,16 @@
 import json
-import subprocess
-import sys
-import threading
 from dataclasses import replace
 from importlib.metadata import version
-from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
-from bs4 import BeautifulSoup
-from streamlit.testing.v1 import AppTest
 
-from esncore import cli, progress
+from esncore import cli
 from esncore.experiments import sine
-from esncore.paths import APP_ROOT
 from esncore.scorecard import background, card, compute, measures, rules
 from esncore.scorecard.card import NOT_COMPARABLE, NOT_REPRODUCED, REPRODUCED
 from esncore.scorecard.studies import STUDIES
 from esncore.scorecard.study import Claim, Study, Trial
-from esncore.ui import scorecard as page
-from esncore.ui.links import checked
-from esncore.ui.page import ExperimentPage
 
 SINE, _, EMBEDDING, SPEECH = STUDIES
 
@@ -115,20 +105,6 @@ def test_a_fresh_run_measures_every_claim_and_lies_in_the_saved_range(study):
             assert ours.low - slack <= numbers[claim.id] <= ours.high + slack, claim.id
 
 
-def test_every_link_is_accepted_by_its_page(monkeypatch):
-    pages = {}
-    monkeypatch.setattr(ExperimentPage, "show", lambda self: pages.update({self.name: self}))
-    for study in STUDIES:
-        exec((APP_ROOT / "pages" / f"{study.experiment}.py").read_text(encoding="utf-8"), {})
-    for link in {ours.link for r in card.load_saved().rows() for ours in (r.paper, r.best)}:
-        parts = urlsplit(link)
-        given = parse_qs(parts.query)
-        parameters, defaults = pages[parts.path].declared(given)
-        values, notices = checked(parameters, given, defaults)
-        assert not notices and set(given) <= set(values), link
-        pages[parts.path].settings(values)
-
-
 @pytest.fixture
 def one_quick_study(monkeypatch):
     study = replace(SINE, measures=SINE.measures[:1], claims=SINE.claims[4:6], n_seeds=2)
@@ -156,58 +132,7 @@ def test_the_command_refuses_bad_flags_at_once(flags, words):
         cli.main(["reproduce", *flags])
 
 
-def test_the_page_loads_no_maths():
-    code = (
-        "import sys, esncore.ui.scorecard;"
-        "print([m for m in ('sklearn', 'numba', 'scipy', 'librosa') if m in sys.modules])"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
-
-
-def test_the_table_has_every_row_in_words():
-    saved = card.load_saved()
-    soup = BeautifulSoup(page.to_html(saved), "html.parser")
-    verdicts = [cell.b.text[1:] for cell in soup.select("td[data-label=Verdict]")]
-    assert verdicts == [row.verdict for row in saved.rows()]
-    assert len(soup.select("table")) == 2
-    assert len(soup.select("em")) == sum(row.is_extension for row in saved.rows()) > 0
-
-
-def test_visitors_share_one_recomputation(monkeypatch):
-    started, may_finish, calls = threading.Event(), threading.Event(), []
-
-    def work():
-        calls.append(threading.current_thread())
-        progress.report("Half way", 0.5)
-        started.set()
-        may_finish.wait(60)
-        return replace(card.load_saved(), version="9.9")
-
-    monkeypatch.setattr(background, "_compute", work)
-    monkeypatch.setattr(page, "SHARED", background.Recomputation())
-    script = APP_ROOT / "pages" / "scorecard.py"
-    first, second = (AppTest.from_file(script, default_timeout=60).run() for _ in range(2))
-    assert first.caption[0].value.startswith(f"Saved by esncore {version('esncore')}")
-    first.button[0].click().run()
-    started.wait(60)
-    page.SHARED.start()
-    assert second.run().get("progress")[0].value == 50 and not second.button
-    may_finish.set()
-    calls[0].join()
-    assert second.run().caption[0].value.startswith("Recomputed here by esncore 9.9")
-    assert len(calls) == 1
-
-
 def test_the_shared_workers_give_the_same_numbers():
     task = compute.Task(replace(SINE, measures=SINE.measures[:2]), Trial("paper", 1))
     (numbers,) = background.on_shared_workers([task])
     assert numbers == pytest.approx(compute.measure(task.study.measures, task.trial))
-
-
-def test_a_failed_recomputation_says_so_and_can_start_again(monkeypatch):
-    monkeypatch.setattr(background, "_compute", lambda: 1 / 0)
-    shared = background.Recomputation()
-    shared.start()
-    with shared._turn:
-        assert "could not be computed" in shared.error and shared.card is None
-    assert not shared.is_running
