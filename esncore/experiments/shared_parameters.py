@@ -1,10 +1,18 @@
 """Parameters that several experiments have. An experiment supplies only the default."""
 
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any, get_args
 
 from esncore.experiments.parameters import Number
 
 N_SEEDS = 2**32
+
+
+def varied(setting: Any, **changes: Any) -> Number:
+    """A shared setting's parameter with some fields changed, as in `varied(Units, high=500)`."""
+    parameter: Number = get_args(setting)[1]
+    return replace(parameter, **changes)
+
 
 Seed = Annotated[
     int,

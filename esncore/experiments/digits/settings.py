@@ -1,7 +1,7 @@
 """The settings of the experiment `digits`."""
 
-from dataclasses import dataclass, replace
-from typing import Annotated, Any, get_args
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 from esncore.experiments import shared_parameters as shared
 from esncore.experiments.parameters import Choice, Number, Switch
@@ -28,11 +28,8 @@ _ARCHITECTURE = Choice(
     {"single": "Single", "modular": "Modular"},
     group="Network",
 )
-_UNITS = replace(get_args(shared.Units)[1], needs={"architecture": ("single",)})
-_STRENGTH = replace(
-    get_args(recovery.Strength)[1],
-    help="For a shift, 1 is the paper's ±2 pixels.",
-)
+_UNITS = shared.varied(shared.Units, needs={"architecture": ("single",)})
+_STRENGTH = shared.varied(recovery.Strength, help="For a shift, 1 is the paper's ±2 pixels.")
 _DELAY = _count("Delay", "How many columns the readout may wait before it answers.", 0, 12, "Data")
 _N_TRAIN = _count(
     "Training digits", "How many digits to learn from.", 20, MAX_TRAIN, "Data", log=True

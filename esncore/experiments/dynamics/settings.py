@@ -1,7 +1,7 @@
 """The settings of the experiment `dynamics`."""
 
-from dataclasses import dataclass, replace
-from typing import Annotated, get_args
+from dataclasses import dataclass
+from typing import Annotated
 
 from esncore.experiments import shared_parameters as shared
 from esncore.experiments.parameters import Choice
@@ -13,7 +13,7 @@ _INPUT = Choice(
     {"pulse": "Pulse", "step": "Step", "sine": "Sine", "noise": "Noise"},
     group="Data",
 )
-_UNITS = replace(get_args(shared.Units)[1], high=500)
+_UNITS = shared.varied(shared.Units, high=500)
 
 
 @dataclass(frozen=True)

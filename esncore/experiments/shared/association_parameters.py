@@ -1,10 +1,10 @@
 """Parameters that the association experiments share, and the rule that makes g sum to 1."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Annotated, Any
 
 from esncore.experiments.parameters import Number, Switch
+from esncore.experiments.shared_parameters import varied
 
 Needs = Mapping[str, tuple[Any, ...]]
 
@@ -45,8 +45,7 @@ def input_scale(label: str, modality: str, needs: Needs | None = None) -> Number
 
 def of_recurrence(setting: Any) -> Number:
     """One of the reservoir's shared parameters, shown only while `recurrent` is on."""
-    parameter: Number = setting.__metadata__[-1]
-    return replace(parameter, group="Recurrence", needs={"recurrent": (True,)})
+    return varied(setting, group="Recurrence", needs={"recurrent": (True,)})
 
 
 Balancing = Annotated[
