@@ -25,7 +25,8 @@ from esncore.data import spectra
 from esncore.experiments import speech
 from esncore.experiments.speech import data as speech_data
 from esncore.experiments.speech.network import decode
-from esncore.models.readout import NestedReadout, link, summarise
+from esncore.models.readout import NestedReadout
+from esncore.numerics.moments import cross_moments, summarise
 
 DIGIT_STEPS, DIGIT_TEST_STEPS, DIGIT_ROWS = 16_000, 8000, 20
 
@@ -75,7 +76,9 @@ def error_curve() -> Row:
 
     def curve() -> None:
         directions = InvariantFeatures().fit(*pair).components_
-        NestedReadout.fit(directions, link(u[0], *pair)).errors(*summarise([(x_test, held_out)]))
+        NestedReadout.fit(directions, cross_moments(u[0], *pair)).errors(
+            *summarise([(x_test, held_out)])
+        )
 
     ours = best_time(curve)
     one = best_time(lambda: Ridge(1e-2).fit(both, targets).score(x_test, held_out))

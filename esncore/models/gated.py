@@ -13,7 +13,7 @@ from esncore.arrays import Array
 from esncore.models.columns import column_names, refuse_moved_columns, remember_columns
 from esncore.models.readout import Readout, ridge_regression
 from esncore.models.sequences import Sequences, read_sequences
-from esncore.numerics.linalg import project
+from esncore.numerics.whitening import project
 
 Chunk = tuple[Array, Array, Array, Array]
 _MAX_CLASSES = 50

@@ -16,9 +16,9 @@ from esncore.models.columns import (
     remember_columns,
 )
 from esncore.models.sequences import Sequences, read_sequences, refuse_gaps
-from esncore.numerics import linalg
-from esncore.numerics.linalg import Moments
+from esncore.numerics.moments import Moments, moments
 from esncore.numerics.threads import instead_of_blas
+from esncore.numerics.whitening import column_scales, project, whitening_matrix
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         components, sequences = self.components_, read_sequences(x)
         self._check_width(sequences)
         check_columns(self, x)
-        return sequences.restore(linalg.project(sequences.steps, self.mean_, components))
+        return sequences.restore(project(sequences.steps, self.mean_, components))
 
     def fit_transform(self, x: Any, x_tilde: Any) -> Any:
         return self.fit(x, x_tilde).transform(x)
@@ -140,8 +140,8 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         if self.half_life is not None:
             weights = 0.5 ** (np.arange(len(a))[::-1] / self.half_life)
         try:
-            total = linalg.moments(a, b, np.add, weights)
-            gap = linalg.moments(a, b, np.subtract, weights)
+            total = moments(a, b, np.add, weights)
+            gap = moments(a, b, np.subtract, weights)
         except ValueError:  # only now is a pass over the data to find a NaN worth its time
             refuse_gaps(first)
             refuse_gaps(second)
@@ -197,12 +197,12 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
 
 
 def _solve(both: Moments, difference: Moments, resolution: float) -> Solution:
-    whitening = linalg.whitening(both, resolution)
+    whitening = whitening_matrix(both, resolution)
     if len(whitening) == 0:
         raise ValueError("The data is constant, so it has no features; give steps that vary.")
     scores, vectors = np.linalg.eigh(whitening @ difference.covariance @ whitening.T)
     # A smooth function of the data, unlike "the largest weight is positive", which jumps about.
-    reference = whitening @ (both.covariance @ (1 / linalg.column_scales(both, resolution)))
+    reference = whitening @ (both.covariance @ (1 / column_scales(both, resolution)))
     projection = (vectors * np.where(reference @ vectors < 0, -1, 1)).T
     return Solution(whitening, projection, projection @ whitening, np.maximum(scores, 0))
 

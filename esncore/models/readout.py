@@ -2,72 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from esncore.arrays import Array
-from esncore.numerics import linalg
-from esncore.numerics.linalg import Moments
+from esncore.numerics import whitening
+from esncore.numerics.moments import CrossMoments, Moments, summarise
 
 # The relative error of a long sum. A column that varies less than this is constant.
 _ROUNDING = 1e-13
-
-
-@dataclass(frozen=True)
-class Link:
-    """How states (T, N) vary with targets (T, D): both means, and scatters around them.
-
-    `cross` is (N, D), and `spread` is summed over the target's channels. Links add as `Moments` do.
-    """
-
-    weight: float
-    state_mean: Array
-    target_mean: Array
-    cross: Array
-    spread: float
-
-    def __add__(self, other: "Link") -> "Link":
-        weight = self.weight + other.weight
-        share = other.weight / weight
-        dx, dy = other.state_mean - self.state_mean, other.target_mean - self.target_mean
-        return Link(
-            weight,
-            self.state_mean + share * dx,
-            self.target_mean + share * dy,
-            self.cross + other.cross + np.outer(dx, dy) * (self.weight * share),
-            self.spread + other.spread + float(dy @ dy) * self.weight * share,
-        )
-
-
-def link(target: Array, *runs: Array) -> Link:
-    """Of one or more runs of states that all have this target."""
-    mean = target.mean(axis=0, dtype=np.float64)
-    # A column of ones sums the states in the same product.
-    columns = np.column_stack([target - mean, np.ones(len(target))])
-    sums = np.zeros((columns.shape[1], runs[0].shape[1]))
-    for rows in linalg.blocks(len(target)):
-        states = runs[0][rows].astype(np.float64)
-        for run in runs[1:]:
-            states += run[rows]
-        sums += columns[rows].T @ states
-    weight, spread = len(runs) * len(target), len(runs) * float(np.square(columns[:, :-1]).sum())
-    # The centred target sums to zero only up to rounding, which whitening would magnify.
-    cross = sums[:-1].T - np.outer(sums[-1], columns[:, :-1].mean(axis=0))
-    return Link(weight, sums[-1] / weight, mean, cross, spread)
-
-
-def summarise(chunks: Iterable[tuple[Array, Array]]) -> tuple[Moments, Link]:
-    """All that a linear readout needs to know of chunks of (states, target)."""
-    states, links = None, None
-    for x, target in chunks:
-        states, links = plus(states, linalg.moments(x)), plus(links, link(target, x))
-    assert states is not None and links is not None
-    return states, links
-
-
-def plus(total: Any, part: Any) -> Any:
-    return part if total is None else total + part
 
 
 @dataclass(frozen=True)
@@ -80,7 +23,9 @@ class Readout:
 
     def predict(self, states: Array) -> Array:
         """(T, N) -> (T, D)."""
-        return np.asarray(linalg.project(states, self.state_mean, self.weights) + self.target_mean)
+        return np.asarray(
+            whitening.project(states, self.state_mean, self.weights) + self.target_mean
+        )
 
 
 @dataclass(frozen=True)
@@ -97,7 +42,7 @@ class NestedReadout:
     target_mean: Array
 
     @classmethod
-    def fit(cls, directions: Array, train: Link) -> "NestedReadout":
+    def fit(cls, directions: Array, train: CrossMoments) -> "NestedReadout":
         coefficients = directions @ train.cross / train.weight
         return cls(directions, coefficients, train.state_mean, train.target_mean)
 
@@ -106,12 +51,12 @@ class NestedReadout:
         weights = self.coefficients[:n_features].T @ self.directions[:n_features]
         return Readout(weights, self.state_mean, self.target_mean)
 
-    def train_errors(self, train: Link) -> Array:
+    def train_errors(self, train: CrossMoments) -> Array:
         """(R,): the NRMSE on the training data with 1, 2, ... R features."""
         explained = np.cumsum(np.square(self.coefficients).sum(axis=1))
-        return _root_share(train.spread / train.weight - explained, train)
+        return _root_share(train.target_scatter / train.weight - explained, train)
 
-    def errors(self, states: Moments, test: Link) -> Array:
+    def errors(self, states: Moments, test: CrossMoments) -> Array:
         """(R,): the NRMSE on other data with 1, 2, ... R features, from its moments alone."""
         offsets = self.directions @ (test.state_mean - self.state_mean)
         bias = test.target_mean - self.target_mean
@@ -121,7 +66,7 @@ class NestedReadout:
         overlap = features * (self.coefficients @ self.coefficients.T)
         gains = 2 * (self.coefficients * with_target).sum(axis=1)
         costs = 2 * np.tril(overlap, -1).sum(axis=1) + np.diag(overlap)
-        of_the_mean = test.spread / test.weight + bias @ bias
+        of_the_mean = test.target_scatter / test.weight + bias @ bias
         return _root_share(of_the_mean + np.cumsum(costs - gains), test)
 
 
@@ -132,15 +77,19 @@ def ridge_regression(
 
     With `standardize` it is a share of each column's own, so that their units do not matter.
     """
-    states, links = summarise(chunks)
-    scales = linalg.column_scales(states, _ROUNDING) if standardize else np.ones(len(states.mean))
+    states, cross = summarise(chunks)
+    scales = (
+        whitening.column_scales(states, _ROUNDING) if standardize else np.ones(len(states.mean))
+    )
     covariance = states.covariance / np.outer(scales, scales)
-    added = max(ridge, linalg.RANK_TOLERANCE) if standardize else ridge * np.diag(covariance).mean()
+    added = (
+        max(ridge, whitening.RANK_TOLERANCE) if standardize else ridge * np.diag(covariance).mean()
+    )
     covariance[np.diag_indices_from(covariance)] += added
-    return NestedReadout.fit(linalg.decorrelate_in_order(covariance) / scales, links).first()
+    return NestedReadout.fit(whitening.decorrelate_in_order(covariance) / scales, cross).first()
 
 
-def _root_share(squared_errors: Array, data: Link) -> Array:
-    if data.spread == 0:
+def _root_share(squared_errors: Array, data: CrossMoments) -> Array:
+    if data.target_scatter == 0:
         raise ValueError("The target is constant, so it has no NRMSE; use data that varies.")
-    return np.asarray(np.sqrt(np.maximum(squared_errors, 0) * (data.weight / data.spread)))
+    return np.asarray(np.sqrt(np.maximum(squared_errors, 0) * (data.weight / data.target_scatter)))

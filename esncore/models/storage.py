@@ -37,7 +37,7 @@ CLASSES = {
     "DigitModel": "esncore.experiments.digits.model.DigitModel",
     "SignalModel": "esncore.experiments.signal.model.SignalModel",
     "SpeechModel": "esncore.experiments.speech.model.SpeechModel",
-    "Moments": "esncore.numerics.linalg.Moments",
+    "Moments": "esncore.numerics.moments.Moments",
     "InvariantSolution": "esncore.models.invariance.Solution",
     "AssociatorLayer": "esncore.models.association.layer.Layer",
     "AssociatorNetwork": "esncore.models.association.recall.Network",

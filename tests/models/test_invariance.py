@@ -9,7 +9,8 @@ from sklearn.exceptions import NotFittedError
 
 from esncore import InvariantFeatures, Reservoir
 from esncore.models import invariance
-from esncore.numerics import linalg
+from esncore.numerics import whitening
+from esncore.numerics.moments import moments
 
 
 def pair(n_steps=400, width=6, seed=0):
@@ -146,7 +147,7 @@ def test_float32_moments_are_right_in_every_direction(smallest):
     rng = np.random.default_rng(0)
     rotation = np.linalg.qr(rng.normal(size=(128, 128)))[0]
     x = (rng.normal(size=(5000, 128)) * np.geomspace(1, smallest, 128) @ rotation).astype("f4")
-    Z = linalg.whitening(linalg.moments(x))
+    Z = whitening.whitening_matrix(moments(x))
     np.testing.assert_allclose(Z @ np.cov(x.T, bias=True) @ Z.T, np.eye(128), atol=1e-3)
 
 

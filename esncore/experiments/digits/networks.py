@@ -14,9 +14,9 @@ from esncore.experiments.parameters import SettingError
 from esncore.experiments.shared import recovery
 from esncore.experiments.stages import stage
 from esncore.models.modular import ModularReservoir, module_channels
-from esncore.models.readout import summarise
 from esncore.models.reservoir import Reservoir
-from esncore.numerics import linalg
+from esncore.numerics import whitening
+from esncore.numerics.moments import Moments, summarise
 
 MAX_MODULAR_UNITS = 2000
 
@@ -69,7 +69,7 @@ def comparison(s: Settings) -> recovery.Comparison:
     features, n_modules = modules(s).features_, len(modules(s).channels_)
     shared = {
         "invariant": features.components_,
-        "pca": linalg.principal_directions(features.moments_),
+        "pca": whitening.principal_directions(features.moments_),
         "raw": np.eye(s.module_units),
     }
     progress.report("Fitting the readouts")
@@ -77,10 +77,10 @@ def comparison(s: Settings) -> recovery.Comparison:
     return recovery.score(features, bases, links, summarise(test), n_modules)
 
 
-def _in_every_module(directions: Array, n_modules: int, joint: linalg.Moments) -> Array:
+def _in_every_module(directions: Array, n_modules: int, joint: Moments) -> Array:
     """Feature 1 of all modules, then feature 2, and so on; decorrelated, as modules overlap."""
     spread = np.einsum("kn,ab->kabn", directions, np.eye(n_modules)).reshape(-1, len(joint.mean))
-    return np.asarray(linalg.decorrelate_in_order(spread @ joint.covariance @ spread.T) @ spread)
+    return np.asarray(whitening.decorrelate_in_order(spread @ joint.covariance @ spread.T) @ spread)
 
 
 @stage

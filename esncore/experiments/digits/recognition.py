@@ -17,7 +17,7 @@ from esncore.experiments.digits.networks import reservoir
 from esncore.experiments.digits.settings import Settings
 from esncore.experiments.stages import stage
 from esncore.models.invariance import InvariantFeatures
-from esncore.numerics import linalg
+from esncore.numerics import whitening
 
 COUNTS = (1, 2, 3, 5, 8, 12, 20, 30, 50)
 _COLUMNS = [7, 11, 15]
@@ -66,7 +66,7 @@ def accuracies(s: Settings) -> dict[str, Array]:
         fits["other_writer"].partial_fit(warm, run(other.input)[strips.WASHOUT :])
         fits["slow"].partial_fit(warm[:-1], warm[1:])
     counts = [count for count in COUNTS if count <= s.n_units]
-    principal = linalg.principal_directions(fits["same_digit"].moments_)[: counts[-1]].copy()
+    principal = whitening.principal_directions(fits["same_digit"].moments_)[: counts[-1]].copy()
     bases = {pairing: fits.pop(pairing).components_[: counts[-1]].copy() for pairing in list(fits)}
     bases["pca"] = principal
 

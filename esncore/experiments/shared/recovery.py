@@ -23,10 +23,10 @@ from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import diagnoses
 from esncore.experiments.stages import clear_cache
 from esncore.models.invariance import InvariantFeatures
-from esncore.models.readout import Link, NestedReadout, link, plus, summarise
+from esncore.models.readout import NestedReadout
 from esncore.models.reservoir import Reservoir
-from esncore.numerics import linalg
-from esncore.numerics.linalg import Moments
+from esncore.numerics import whitening
+from esncore.numerics.moments import CrossMoments, Summary, cross_moments, summarise
 
 distortions.when_replaced.append(clear_cache)
 
@@ -178,32 +178,34 @@ def compare(
     States are (T, N), past the washout, and targets (T, D). The readouts train on both runs.
     With a `lag`, each step is paired with the partner's step that much later.
     """
-    features, links = InvariantFeatures(), None
+    features, cross = InvariantFeatures(), None
     for x, x_tilde, target in train:
         if lag:
             features.partial_fit(x[:-lag], x_tilde[lag:])
-            both_runs = link(target[:-lag], x[:-lag]) + link(target[lag:], x_tilde[lag:])
+            both_runs = cross_moments(target[:-lag], x[:-lag]) + cross_moments(
+                target[lag:], x_tilde[lag:]
+            )
         else:
             features.partial_fit(x, x_tilde)
-            both_runs = link(target, x, x_tilde)
-        links = plus(links, both_runs)
+            both_runs = cross_moments(target, x, x_tilde)
+        cross = both_runs if cross is None else cross + both_runs
     held_out = summarise(test)
-    assert links is not None
+    assert cross is not None
     progress.report("Finding the features")
     both = features.moments_
     bases = {
         "invariant": features.components_,
-        "pca": linalg.principal_directions(both),
-        "raw": linalg.decorrelate_in_order(both.covariance),
+        "pca": whitening.principal_directions(both),
+        "raw": whitening.decorrelate_in_order(both.covariance),
     }
-    return score(features, bases, links, held_out)
+    return score(features, bases, cross, held_out)
 
 
 def score(
     features: InvariantFeatures,
     bases: dict[str, Array],
-    train: Link,
-    held_out: tuple[Moments, Link],
+    train: CrossMoments,
+    held_out: Summary,
     group: int = 1,
 ) -> Comparison:
     def by_count(curve: Array) -> Array:
@@ -243,4 +245,4 @@ def extremes(rank: int, n_most: int, n_least: int) -> Array:
 
 def pick_features(features: InvariantFeatures, states: Array, indices: Array) -> Array:
     """(T, len(indices)): only these features of (T, N) states."""
-    return linalg.project(states, features.mean_, features.components_[indices])
+    return whitening.project(states, features.mean_, features.components_[indices])

@@ -16,8 +16,9 @@ from esncore.experiments.sine.network import WASHOUT
 from esncore.experiments.sine.settings import Settings
 from esncore.experiments.stages import stage
 from esncore.models.invariance import InvariantFeatures
-from esncore.models.readout import NestedReadout, summarise
-from esncore.numerics import linalg
+from esncore.models.readout import NestedReadout
+from esncore.numerics import whitening
+from esncore.numerics.moments import summarise
 
 N_PAIRS = 4
 N_STEPS = 1200
@@ -63,8 +64,8 @@ def errors(s: Settings) -> dict[str, Array]:
     def curve(directions: Array) -> Array:
         progress.report("Comparing the pairings")
         # Features are uncorrelated on their own pairs, which weight the steps differently.
-        basis = linalg.decorrelate_in_order(directions @ states.covariance @ directions.T)
+        basis = whitening.decorrelate_in_order(directions @ states.covariance @ directions.T)
         return NestedReadout.fit(basis @ directions, links).errors(*test)
 
     curves = {pairing: curve(fit.components_) for pairing, fit in fits.items()}
-    return curves | {"pca": curve(linalg.principal_directions(states))}
+    return curves | {"pca": curve(whitening.principal_directions(states))}

@@ -1,9 +1,8 @@
-"""Covariances that accumulate in chunks, and the bases that make data uncorrelated."""
+"""Means, covariances and cross-covariances that accumulate in chunks."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,6 @@ from esncore.arrays import Array
 from esncore.numerics.threads import instead_of_blas
 
 BLOCK = 2048
-# A direction with less variance than this, among standardised columns, is lost in rounding.
-RANK_TOLERANCE = 1e-11
 # float32 products are kept if every column has this share of its variance to itself. Whitened
 # covariances are then right to 1e-3; at the digit paper's settings, to 2e-4.
 _SINGLE_TOLERANCE = 2.5e-5
@@ -102,6 +99,65 @@ def moments(
     return found
 
 
+@dataclass(frozen=True)
+class CrossMoments:
+    """How states (T, N) vary with targets (T, D): both means, and scatters around them.
+
+    `cross` (N, D) is the cross-covariance times the weight, and `target_scatter` is summed over
+    the target's channels. They add as `Moments` do.
+    """
+
+    weight: float
+    state_mean: Array
+    target_mean: Array
+    cross: Array
+    target_scatter: float
+
+    def __add__(self, other: "CrossMoments") -> "CrossMoments":
+        weight = self.weight + other.weight
+        share = other.weight / weight
+        dx, dy = other.state_mean - self.state_mean, other.target_mean - self.target_mean
+        return CrossMoments(
+            weight,
+            self.state_mean + share * dx,
+            self.target_mean + share * dy,
+            self.cross + other.cross + np.outer(dx, dy) * (self.weight * share),
+            self.target_scatter + other.target_scatter + float(dy @ dy) * self.weight * share,
+        )
+
+
+def cross_moments(target: Array, *runs: Array) -> CrossMoments:
+    """Of one or more runs of states that all have this target."""
+    mean = target.mean(axis=0, dtype=np.float64)
+    # A column of ones sums the states in the same product.
+    columns = np.column_stack([target - mean, np.ones(len(target))])
+    sums = np.zeros((columns.shape[1], runs[0].shape[1]))
+    for rows in blocks(len(target)):
+        states = runs[0][rows].astype(np.float64)
+        for run in runs[1:]:
+            states += run[rows]
+        sums += columns[rows].T @ states
+    weight = len(runs) * len(target)
+    target_scatter = len(runs) * float(np.square(columns[:, :-1]).sum())
+    # The centred target sums to zero only up to rounding, which whitening would magnify.
+    cross = sums[:-1].T - np.outer(sums[-1], columns[:, :-1].mean(axis=0))
+    return CrossMoments(weight, sums[-1] / weight, mean, cross, target_scatter)
+
+
+# All that a linear regression needs to know of its states and targets.
+Summary = tuple[Moments, CrossMoments]
+
+
+def summarise(chunks: Iterable[tuple[Array, Array]]) -> Summary:
+    """The summary of chunks of (states, target)."""
+    return pool((moments(x), cross_moments(target, x)) for x, target in chunks)
+
+
+def pool(parts: Iterable[Summary]) -> Summary:
+    """The summary of all the parts' rows together."""
+    return reduce(lambda total, part: (total[0] + part[0], total[1] + part[1]), parts)
+
+
 def _scaled_factor(scatter: Array, products: Array) -> Array | None:
     """The Cholesky factor in units of the products' size, or None if a pivot is already too low."""
     squares = np.diag(products)
@@ -119,75 +175,9 @@ def _resolved(scatter: Array, products: Array) -> bool:
     """Whether the float32 rounding of `products` is small beside every direction of `scatter`."""
     if (factor := _scaled_factor(scatter, products)) is None:
         return False
-    inverse = _invert_lower(factor)
+    inverse = invert_lower(factor)
     return bool(np.einsum("ij,ij->j", inverse, inverse).max() < 1 / _SINGLE_TOLERANCE)
 
 
-def column_scales(data: Moments, resolution: float = 0.0) -> Array:
-    """Each column's standard deviation, raised so that its rounding counts as no direction.
-
-    `resolution` is the relative precision of the values, such as float32's 1.2e-7.
-    """
-    rounding = max(resolution, 8 * float(np.finfo(np.float64).eps)) * np.abs(data.mean)
-    deviation = np.sqrt(np.maximum(np.diag(data.scatter), 0) / data.weight)
-    scales = np.maximum(deviation, rounding / np.sqrt(RANK_TOLERANCE))
-    return np.where(scales > 1e-150, scales, 1.0)
-
-
-def whitening(data: Moments, resolution: float = 0.0) -> Array:
-    """Z of shape (rank, N) with Z C Zᵀ = I.
-
-    At full rank it is an inverse Cholesky factor, ten times cheaper than an eigendecomposition.
-    """
-    scales = column_scales(data, resolution)
-    correlation = data.covariance / np.outer(scales, scales)
-    with suppress(np.linalg.LinAlgError):
-        inverse = _invert_lower(np.linalg.cholesky(correlation))
-        if np.vdot(inverse, inverse) < 1 / RANK_TOLERANCE:  # bounds 1 / the smallest eigenvalue
-            return np.asarray(inverse / scales)
-    # Dropping columns instead would let rounding choose which, and results would not repeat.
-    return np.asarray(_unit_directions(correlation, RANK_TOLERANCE) / scales)
-
-
-def principal_directions(data: Moments) -> Array:
-    """(rank, N) rows that give the principal components, largest first, with unit variance."""
-    return _unit_directions(data.covariance, 1e-300)
-
-
-def _unit_directions(covariance: Array, least_variance: float) -> Array:
-    variances, vectors = np.linalg.eigh(covariance)
-    # Below this, an eigenvalue is lost in the rounding of the largest.
-    kept = np.flatnonzero(variances > max(1e-14 * variances[-1], least_variance))[::-1]
-    return np.asarray((vectors[:, kept] / np.sqrt(variances[kept])).T)
-
-
-def decorrelate_in_order(covariance: Array) -> Array:
-    """Lower triangular rows L with L C Lᵀ = I: the first K rows span the first K columns.
-
-    A ridge at the rank tolerance keeps columns that repeat earlier ones harmless.
-    """
-    variances = np.diag(covariance)
-    scales = np.sqrt(
-        np.maximum(variances, 1e-4 * variances.max() + 1e-300 if variances.any() else 1)
-    )
-    correlation = covariance / np.outer(scales, scales)
-    ridge = RANK_TOLERANCE
-    while True:
-        try:
-            factor = np.linalg.cholesky(correlation + ridge * np.eye(len(scales)))
-            return np.asarray(_invert_lower(factor) / scales)
-        except np.linalg.LinAlgError:
-            if (ridge := 100 * ridge) > 1:
-                raise
-
-
-def project(x: Array, mean: Array, directions: Array) -> Array:
-    """(x - mean) @ directionsᵀ in x's type. It is summed in float64: whitening magnifies errors."""
-    out = np.empty((len(x), len(directions)), np.result_type(x.dtype, np.float32))
-    for rows in blocks(len(x)):
-        out[rows] = (x[rows] - mean) @ directions.T
-    return out
-
-
-def _invert_lower(factor: Array) -> Array:
+def invert_lower(factor: Array) -> Array:
     return np.asarray(lapack.dtrtri(factor, lower=1)[0])
