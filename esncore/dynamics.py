@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
@@ -11,6 +10,8 @@ from sklearn.utils.validation import check_is_fitted
 from esncore.arrays import Array
 from esncore.models.reservoir import AUTO_DRIVE, Reservoir
 from esncore.models.sequences import read_sequences
+from esncore.numerics.kernel.compiling import compiled
+from esncore.numerics.ridge import solve_ridge
 from esncore.numerics.seeding import stream
 
 # Stands for minus infinity, where a disturbance vanishes in one step.
@@ -59,13 +60,13 @@ def lyapunov_exponent(reservoir: Reservoir, u: Array) -> float:
     disturbance /= np.linalg.norm(disturbance)
     growth = np.zeros(len(states))
     rows = weights.indptr.astype(np.uint32), weights.indices.astype(np.uint32), weights.data
-    _carry(*rows, float(reservoir.leak_rate), slopes, disturbance, spare, growth)
+    _propagate(*rows, float(reservoir.leak_rate), slopes, disturbance, spare, growth)
     logs = np.log(np.maximum(growth[len(growth) // 4 :], math.exp(LOWEST_EXPONENT)))
     return float(logs.mean())
 
 
-@njit(nogil=True, cache=True)
-def _carry(
+@compiled
+def _propagate(
     starts: Array,
     sources: Array,
     weights: Array,
@@ -130,10 +131,8 @@ def memory_by_delay(reservoir: Reservoir, n_delays: int = 100, *, seed: int = 0)
     mean = x.mean(axis=0)
     x -= mean
     train, validation = slice(n_test, None), slice(n_test)
-    variances, axes = np.linalg.eigh(x[train].T @ x[train])
-    cross = axes.T @ (x[train].T @ past[train])
-    scale = variances.mean() + 1e-300
-    candidates = [axes @ (cross / (np.abs(variances) + r * scale)[:, None]) for r in _RIDGES]
+    gram, cross = x[train].T @ x[train], x[train].T @ past[train]
+    candidates = [solve_ridge(gram, cross, ridge * np.diag(gram).mean()) for ridge in _RIDGES]
     readouts = max(candidates, key=lambda w: _shares(x[validation] @ w, past[validation]).sum())
 
     x, past = recorded("memory test noise", n_test)

@@ -17,7 +17,6 @@ from esncore.models.columns import (
 )
 from esncore.models.sequences import Sequences, read_sequences, refuse_gaps
 from esncore.numerics.moments import Moments, moments
-from esncore.numerics.threads import instead_of_blas
 from esncore.numerics.whitening import column_scales, project, whitening_matrix
 
 
@@ -165,8 +164,7 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         check_is_fitted(self)
         self._check_parameters(self.n_features_in_)
         if self.solution_ is None:
-            with instead_of_blas(128 <= self.n_features_in_ <= 1000):
-                self.solution_ = _solve(self.moments_, self.difference_, self.resolution_)
+            self.solution_ = _solve(self.moments_, self.difference_, self.resolution_)
         return self.solution_
 
     def _check_width(self, sequences: Sequences) -> None:

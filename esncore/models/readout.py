@@ -8,6 +8,7 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.numerics import whitening
 from esncore.numerics.moments import CrossMoments, Moments, summarise
+from esncore.numerics.ridge import solve_ridge
 
 # The relative error of a long sum. A column that varies less than this is constant.
 _ROUNDING = 1e-13
@@ -82,11 +83,11 @@ def ridge_regression(
         whitening.column_scales(states, _ROUNDING) if standardize else np.ones(len(states.mean))
     )
     covariance = states.covariance / np.outer(scales, scales)
-    added = (
-        max(ridge, whitening.RANK_TOLERANCE) if standardize else ridge * np.diag(covariance).mean()
-    )
-    covariance[np.diag_indices_from(covariance)] += added
-    return NestedReadout.fit(whitening.decorrelate_in_order(covariance) / scales, cross).first()
+    penalty = max(ridge, whitening.RANK_TOLERANCE)
+    if not standardize:
+        penalty *= np.diag(covariance).mean()
+    weights = solve_ridge(covariance, cross.cross / cross.weight / scales[:, None], penalty)
+    return Readout(weights.T / scales, cross.state_mean, cross.target_mean)
 
 
 def _root_share(squared_errors: Array, data: CrossMoments) -> Array:

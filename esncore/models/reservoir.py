@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from esncore.arrays import Array
 from esncore.models.columns import check_columns, column_names, remember_columns
 from esncore.models.sequences import Sequences, read_sequences
-from esncore.numerics.kernel.network import Network
+from esncore.numerics.kernel.layout import Layout
 from esncore.numerics.kernel.run import run
 from esncore.numerics.seeding import as_seed, stream
 from esncore.numerics.weights import recurrent_weights
@@ -112,11 +112,11 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
             )
         check_columns(self, u)
         starts = self._start_states(initial_state, len(sequences))
-        network, steps = self._centred(sequences)
-        states = run(network, steps, sequences.bounds, starts, self.spectral_radius, self.n_jobs)
+        layout, steps = self._centred(sequences)
+        states = run(layout, steps, sequences.bounds, starts, self.spectral_radius, self.n_jobs)
         return sequences.restore(states.astype(sequences.steps.dtype, copy=False))
 
-    def _centred(self, sequences: Sequences) -> tuple[Network, Array]:
+    def _centred(self, sequences: Sequences) -> tuple[Layout, Array]:
         """The same update on input less its offset, which would otherwise swamp the digits."""
         steps, input_weights = sequences.steps, np.asarray(self.input_weights_)
         gains = np.abs(input_weights).max(axis=0)
@@ -129,8 +129,8 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
             steps = steps.astype(np.float64, copy=False)
         offset = self.input_offset_.astype(steps.dtype)
         bias = self.bias_ + input_weights @ offset
-        network = Network(self.weights_, input_weights, bias, float(self.leak_rate), steps.dtype)
-        return network, steps - offset
+        layout = Layout(self.weights_, input_weights, bias, float(self.leak_rate), steps.dtype)
+        return layout, steps - offset
 
     def _start_states(self, initial_state: Array | None, n_sequences: int) -> Array:
         shape = (n_sequences, len(self.bias_))

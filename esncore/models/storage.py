@@ -41,7 +41,7 @@ CLASSES = {
     "InvariantSolution": "esncore.models.invariance.Solution",
     "AssociatorLayer": "esncore.models.association.layer.Layer",
     "AssociatorNetwork": "esncore.models.association.recall.Network",
-    "AssociatorReadout": "esncore.models.association.recall.Readout",
+    "AssociatorReadout": "esncore.models.association.recall.FeedbackReadout",
     "AssociatorScaling": "esncore.models.association.inputs.Scaling",
 }
 _NAMES = {home: name for name, home in CLASSES.items()}

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
 
 from esncore.arrays import Array
-from esncore.numerics.threads import instead_of_blas
 
 BLOCK = 2048
 # float32 products are kept if every column has this share of its variance to itself. Whitened
@@ -40,7 +38,9 @@ class Moments:
     def __add__(self, other: "Moments") -> "Moments":
         weight, gap = self.weight + other.weight, other.mean - self.mean
         share = other.weight / weight
-        scatter = self.scatter + other.scatter + np.outer(gap, gap * (self.weight * share))
+        scatter = np.outer(gap, gap * (self.weight * share))
+        scatter += self.scatter
+        scatter += other.scatter
         return Moments(weight, self.mean + gap * share, scatter)
 
     def faded(self, factor: float) -> "Moments":
@@ -63,25 +63,19 @@ def moments(
         block -= origin
         return block
 
-    def sums(dtype: Any, origin: Array, rows: slice) -> tuple[float, Array, Array]:
-        with np.errstate(over="ignore", invalid="ignore"):  # each thread has its own
+    def gather(dtype: Any) -> Moments | None:
+        origin = centred(slice(-256, None), dtype, 0.0).mean(axis=0)
+        weight, total, scatter = 0.0, np.zeros(width), np.zeros((width, width))
+        for rows in blocks(len(x)):
             block = centred(rows, dtype, origin)
             roots = np.ones(len(block), dtype)
             if weights is not None:
                 roots = np.sqrt(weights[rows])
                 block *= roots[:, None]
-            return float(roots @ roots), roots @ block, block.T @ block
-
-    def gather(dtype: Any) -> Moments | None:
-        origin = centred(slice(-256, None), dtype, 0.0).mean(axis=0)
-        weight, total, scatter = 0.0, np.zeros(width), np.zeros((width, width))
-        # Summed in order, so the number of threads changes nothing.
-        for part in spread(partial(sums, dtype, origin), blocks(len(x))):
-            is_first = weight == 0
-            weight += part[0]
-            total += part[1]
-            scatter += part[2]
-            if dtype == np.float32 and is_first and _scaled_factor(scatter, scatter) is None:
+            weight += float(roots @ roots)
+            total += roots @ block
+            scatter += block.T @ block
+            if dtype == np.float32 and rows.start == 0 and _scaled_factor(scatter, scatter) is None:
                 return None
         around_mean = scatter - np.outer(total, total / weight)
         if dtype == np.float32 and not _resolved(around_mean, scatter):
@@ -91,7 +85,7 @@ def moments(
     width = x.shape[1]
     is_large = width >= 128 and len(x) >= 8 * width
     is_single = all(part.dtype == np.float32 for part in (x, other) if part is not None)
-    with instead_of_blas(is_large) as spread, np.errstate(over="ignore", invalid="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"):
         found = gather(np.float32) if is_large and is_single and weights is None else None
         found = found or gather(np.float64)
     if found is None or not np.isfinite(found.scatter).all():
@@ -121,7 +115,7 @@ class CrossMoments:
             weight,
             self.state_mean + share * dx,
             self.target_mean + share * dy,
-            self.cross + other.cross + np.outer(dx, dy) * (self.weight * share),
+            np.outer(dx, dy * (self.weight * share)) + self.cross + other.cross,
             self.target_scatter + other.target_scatter + float(dy @ dy) * self.weight * share,
         )
 
@@ -153,6 +147,24 @@ def summarise(chunks: Iterable[tuple[Array, Array]]) -> Summary:
     return pool((moments(x), cross_moments(target, x)) for x, target in chunks)
 
 
+def summarise_quickly(states: Array, *targets: Array) -> list[Summary]:
+    """One summary for each target, multiplied in the states' own float type.
+
+    That is exact enough under a ridge, which hides the faint directions.
+    """
+
+    def centred(values: Array) -> tuple[Array, Array]:
+        mean = values.mean(axis=0)
+        return mean.astype(np.float64), values - mean
+
+    count, (mean, x) = len(states), centred(states)
+    shared = Moments(count, mean, x.T @ x)
+    return [
+        (shared, CrossMoments(count, mean, target_mean, x.T @ y, float(np.vdot(y, y))))
+        for target_mean, y in map(centred, targets)
+    ]
+
+
 def pool(parts: Iterable[Summary]) -> Summary:
     """The summary of all the parts' rows together."""
     return reduce(lambda total, part: (total[0] + part[0], total[1] + part[1]), parts)
@@ -180,4 +192,14 @@ def _resolved(scatter: Array, products: Array) -> bool:
 
 
 def invert_lower(factor: Array) -> Array:
-    return np.asarray(lapack.dtrtri(factor, lower=1)[0])
+    """The inverse of a lower triangular matrix, by halves.
+
+    scipy has this, but on a BLAS of its own, whose idle threads then take the cores from numpy's.
+    """
+    if len(factor) <= 32:
+        return np.asarray(np.linalg.inv(factor.T).T)  # an upper triangle is never pivoted
+    half, inverse = len(factor) // 2, np.zeros_like(factor)
+    inverse[:half, :half] = top = invert_lower(factor[:half, :half])
+    inverse[half:, half:] = bottom = invert_lower(factor[half:, half:])
+    inverse[half:, :half] = -(bottom @ factor[half:, :half] @ top)
+    return inverse

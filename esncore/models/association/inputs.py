@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from esncore.arrays import Array
-from esncore.models.association.ridge import solve_ridge
+from esncore.numerics.ridge import solve_ridge
 
 
 @dataclass(frozen=True)

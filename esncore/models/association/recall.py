@@ -35,8 +35,11 @@ class Recall:
 
 
 @dataclass(frozen=True)
-class Readout:
-    """estimate = h @ weights + intercept. `loop`'s product leads from h back to the drive."""
+class FeedbackReadout:
+    """estimate = h @ weights + intercept, with the feedback path from h to the layer's drive.
+
+    That path is the product of the matrices in `loop`, plus `loop_offset`.
+    """
 
     weights: Array
     intercept: Array
@@ -48,31 +51,31 @@ class Readout:
         return estimate
 
 
-def close_loop(weights: Array, intercept: Array, input_weights: Array) -> Readout:
+def close_loop(weights: Array, intercept: Array, input_weights: Array) -> FeedbackReadout:
     n_units, width = weights.shape
     # For a wide modality it is quicker to go from state to drive without forming the estimate.
     loop = (weights @ input_weights,) if 2 * width > n_units else (weights, input_weights)
-    return Readout(weights, intercept, loop, intercept @ input_weights)
+    return FeedbackReadout(weights, intercept, loop, intercept @ input_weights)
 
 
 @dataclass(frozen=True)
 class Network:
     """The fitted network on encoded values. `spreads` holds each drive's standard deviation.
 
-    `readouts[route][modality]`: a route is the `listed` names of a cue that has readouts of its
-    own, or `ANY_CUE`.
+    `readouts[cue][modality]` is keyed by the `listed` names of a cue (the modalities given) that
+    has readouts of its own, or by `ANY_CUE`.
     """
 
     layer: Layer
     input_weights: dict[str, Array]
     spreads: dict[str, float]
     feedback_gain: float
-    readouts: dict[str, dict[str, Readout]] = field(default_factory=dict)
+    readouts: dict[str, dict[str, FeedbackReadout]] = field(default_factory=dict)
 
-    def readouts_for(self, given: Collection[str]) -> dict[str, Readout]:
+    def readouts_for(self, given: Collection[str]) -> dict[str, FeedbackReadout]:
         """The readout of each missing modality."""
-        route = listed([name for name in self.input_weights if name in given])
-        readouts = self.readouts.get(route) or self.readouts[ANY_CUE]
+        cue = listed([name for name in self.input_weights if name in given])
+        readouts = self.readouts.get(cue) or self.readouts[ANY_CUE]
         return {name: readouts[name] for name in self.input_weights if name not in given}
 
     def drive(self, given: Mapping[str, Array]) -> Array:

@@ -7,7 +7,8 @@ in: allocating here would double the time to compile.
 from numba import njit
 
 from esncore.arrays import Array
-from esncore.numerics.kernel.network import Blocks, Workspace
+from esncore.numerics.kernel.compiling import compiled
+from esncore.numerics.kernel.layout import Blocks, Workspace
 from esncore.numerics.kernel.tiles import (
     add,
     constants,
@@ -51,7 +52,7 @@ def _step(net: Blocks, u: Array, x: Array, new: Array, dropped: Array) -> None:
         store(new, block, flush(state))
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def one_by_one(
     net: Blocks, steps: Array, spans: Array, starts: Array, out: Array, work: Workspace
 ) -> None:
@@ -69,7 +70,7 @@ def one_by_one(
                 out[row, i] = x[i]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def in_lanes(
     net: Blocks, steps: Array, spans: Array, starts: Array, out: Array, work: Workspace
 ) -> None:

@@ -5,7 +5,6 @@ A tile holds one number for each unit in a block of units. What that means follo
 - (N, lanes), many sequences: each vector is one unit, with a sequence in each lane.
 
 LLVM does not vectorise a sparse sum or tanh by itself, hence these intrinsics. None checks bounds.
-numba's cache watches only `loops.py`: touch that after changing this file or `vectors.py`.
 """
 
 from collections.abc import Callable

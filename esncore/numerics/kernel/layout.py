@@ -40,7 +40,7 @@ class Workspace(NamedTuple):
 
 
 @dataclass
-class Network:
+class Layout:
     """The terms of the update, and the float type to run it in."""
 
     weights: Matrix

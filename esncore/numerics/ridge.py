@@ -1,0 +1,51 @@
+"""Ridge regression from sums of products, and the choice of its penalty by cross-validation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.linalg import LinAlgError, cho_factor, cho_solve
+
+from esncore.arrays import Array
+from esncore.numerics.moments import Summary, pool
+
+ALPHAS = np.logspace(-3, 5, 17)
+
+
+def solve_ridge(gram: Array, cross: Array, ridge: float, dtype: Any = np.float64) -> Array:
+    """(gram + ridge I)⁻¹ cross. The ridge is kept above the rounding noise of sums in `dtype`."""
+    noise = float(np.finfo(dtype).eps * np.trace(gram)) / len(gram) ** 0.5
+    ridge = max(ridge, noise, 1e-30)
+    while np.isfinite(ridge):
+        regular = gram.astype(np.float64)
+        regular[np.diag_indices_from(regular)] += ridge
+        try:
+            factor = cho_factor(regular.T, overwrite_a=True, check_finite=False)
+        except LinAlgError:
+            ridge *= 10
+            continue
+        return np.ascontiguousarray(cho_solve(factor, cross, check_finite=False), dtype)
+    raise ValueError("The data is too large to square; scale it down or standardize it.")
+
+
+def cross_validated_alphas(folds: Sequence[Summary], columns: Sequence[slice]) -> list[float]:
+    """For each run of columns, the one of `ALPHAS` that best predicts each fold from the rest."""
+    if len(folds) < 2:
+        return [1.0] * len(columns)
+    errors = np.zeros((len(columns), len(ALPHAS)))
+    for held_out in folds:
+        states, train = pool(fold for fold in folds if fold is not held_out)
+        test_states, test = held_out
+        values, vectors = np.linalg.eigh(states.scatter)
+        # In this basis each alpha only shrinks the coordinates, so its error is a quadratic form.
+        shrink = 1 / (np.maximum(values, 0) + ALPHAS[:, None])
+        offset = (test.state_mean - train.state_mean) @ vectors
+        bias = test.target_mean - train.target_mean
+        overlap = vectors.T @ test_states.scatter @ vectors + np.outer(offset, offset * test.weight)
+        fitted = vectors.T @ train.cross
+        wanted = vectors.T @ test.cross + np.outer(offset, bias * test.weight)
+        for error, part in zip(errors, columns, strict=True):
+            square = overlap * (fitted[:, part] @ fitted[:, part].T)
+            error += np.vecdot(shrink @ square, shrink)
+            error -= 2 * shrink @ np.vecdot(wanted[:, part], fitted[:, part])
+    return [float(alpha) for alpha in ALPHAS[errors.argmin(axis=1)]]
