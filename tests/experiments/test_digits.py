@@ -93,10 +93,19 @@ def test_the_target_is_the_unshifted_input_four_steps_ago():
 def test_no_gated_output_depends_on_later_input():
     u = strips.held_out_strip(GATED).input[:600]
     changed = np.vstack([u[:300], 1 - u[300:]])
-    (before, _), (after, _) = gate.apply(GATED, u), gate.apply(GATED, changed)
-    now = 300 - strips.WASHOUT
-    np.testing.assert_allclose(after[:now], before[:now], atol=1e-4)
-    assert np.abs(after[now:] - before[now:]).max() > 0.5
+    before, after = gate.model(GATED).predict([u, changed])
+    np.testing.assert_allclose(after[:300], before[:300], atol=1e-4)
+    assert np.abs(after[300:] - before[300:]).max() > 0.5
+
+
+@pytest.mark.parametrize("s", [SMALL, GATED, replace(SMALL, architecture="modular")])
+def test_the_model_takes_a_batch_or_one_column_and_refuses_another_height(s):
+    model, u = digits.run(s).models()["model"], strips.held_out_strip(s).input[:64]
+    expected = model.predict(u)
+    np.testing.assert_allclose(model.predict(np.stack([u[::-1], u]))[1], expected, atol=1e-4)
+    np.testing.assert_allclose(model.predict(u[:1]), expected[:1], atol=1e-4)
+    with pytest.raises(ValueError, match=r"16 .* 20"):
+        model.predict(u[:, 2:-2])
 
 
 def test_the_gate_never_sees_the_test_shifts_or_targets(monkeypatch):

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from esncore.arrays import Array
 from esncore.experiments.digits import gate, networks, strips
+from esncore.experiments.digits.model import DigitModel
 from esncore.experiments.digits.settings import Settings
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
 from esncore.experiments.shared import recovery
@@ -23,6 +26,8 @@ def arrays(s: Settings) -> dict[str, Array]:
         "input": strip.input[strips.WASHOUT :],
         "target": strips.delayed(s, strip.clean),
         "prediction": plain_prediction(s),
+        "model_input": strip.input,
+        "model_rows": np.arange(strips.WASHOUT, len(strip.input)),
     }
     if not s.is_gated:
         return arrays
@@ -45,8 +50,10 @@ def curves(s: Settings) -> dict[str, dict[str, Array]]:
 
 def models(s: Settings) -> dict[str, Any]:
     network = networks.modules(s) if s.is_modular else networks.reservoir(s)
-    extra = {"gate": gate.readout(s)} if s.is_gated else {}
-    return {"reservoir": network, **networks.comparison(s).models(s.n_features), **extra}
+    parts = {"reservoir": network, **networks.comparison(s).models(s.n_features)}
+    if s.is_gated:
+        return parts | {"gate": gate.readout(s), "model": gate.model(s)}
+    return parts | {"model": DigitModel(network, parts["readout"], s.delay)}
 
 
 def measure(s: Settings) -> dict[str, float]:

@@ -11,6 +11,7 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.data.distortions import shift_reach
 from esncore.experiments.digits import strips
+from esncore.experiments.digits.model import DigitModel, outline
 from esncore.experiments.digits.networks import reservoir
 from esncore.experiments.digits.settings import Settings
 from esncore.experiments.stages import stage
@@ -18,11 +19,8 @@ from esncore.metrics import nrmse
 from esncore.models.gated import Chunk, GatedReadout
 
 
-def gate_states(s: Settings, u: Array) -> Array:
-    edge = 2 * strips.margin(s) + 1
-    outlined = np.maximum(u, 0) ** s.ink_power
-    outlined[:, edge:-edge] *= s.middle_gain
-    return np.asarray(reservoir(s).transform(outlined)[strips.WASHOUT :])
+def _outline_options(s: Settings) -> tuple[float, float, int]:
+    return s.ink_power, s.middle_gain, 2 * strips.margin(s) + 1
 
 
 @stage
@@ -33,20 +31,21 @@ def readout(s: Settings) -> GatedReadout:
             u, target, shifts = (
                 strips.delayed(s, steps) for steps in (strip.input, strip.clean, strip.amounts)
             )
-            yield gate_states(s, strip.input), u, target, shifts
+            x = reservoir(s).transform(outline(strip.input, *_outline_options(s)))
+            yield x[strips.WASHOUT :], u, target, shifts
 
     shifts = np.arange(-shift_reach(s.strength), shift_reach(s.strength) + 1)
     return GatedReadout(s.sharpness).fit_chunks(chunks, shifts, standardize=False)
 
 
-def apply(s: Settings, u: Array) -> tuple[Array, Array]:
-    """The reconstruction and the belief in each shift, from distorted columns and nothing else."""
-    x = gate_states(s, u)
-    return readout(s).predict(x, strips.delayed(s, u)), readout(s).predict_proba(x)
+def model(s: Settings) -> DigitModel:
+    return DigitModel(reservoir(s), readout(s), s.delay, *_outline_options(s))
 
 
 @dataclass(frozen=True)
 class Gated:
+    """Past the washout: the reconstruction, the probability of each shift, and the NRMSE."""
+
     prediction: Array
     belief: Array
     error: float
@@ -54,6 +53,8 @@ class Gated:
 
 @stage
 def held_out(s: Settings) -> Gated:
-    strip = strips.held_out_strip(s)
-    prediction, belief = apply(s, strip.input)
+    strip, fitted = strips.held_out_strip(s), model(s)
+    x = fitted.states(strip.input)
+    prediction = fitted.read_out(x, strip.input)[strips.WASHOUT :]
+    belief = readout(s).predict_proba(x[strips.WASHOUT :])
     return Gated(prediction, belief, nrmse(strips.delayed(s, strip.clean), prediction))

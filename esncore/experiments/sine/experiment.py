@@ -5,6 +5,8 @@ The paper gives no noise level or lengths; we use 0.01, 3000 steps and a washout
 
 from typing import Any
 
+import numpy as np
+
 from esncore.arrays import Array
 from esncore.experiments.experiment import Diagnosis, Experiment
 from esncore.experiments.shared import recovery
@@ -17,19 +19,28 @@ from esncore.experiments.sine.network import (
     states,
 )
 from esncore.experiments.sine.settings import Settings
+from esncore.models.reconstructor import Reconstructor
 
 
 def arrays(s: Settings) -> dict[str, Array]:
     pair = held_out_pair(s)
+    u = pair.first.values
+
+    def scored(rows: Array) -> Array:
+        return pair.first.align(rows)[WASHOUT:]
+
     return {
-        "input": pair.first.align(pair.first.values)[WASHOUT:],
+        "input": scored(u),
         "target": pair.driver[WASHOUT:],
-        "prediction": comparison(s).predict(_states(s), s.n_features),
+        "prediction": scored(models(s)["model"].predict(u)),
+        "model_input": u,
+        "model_rows": scored(np.arange(len(u))[:, None])[:, 0],
     }
 
 
 def features(s: Settings) -> dict[str, Array]:
-    return {"features": models(s)["features"].transform(_states(s))}
+    (x,) = states(s, held_out_pair(s).first)
+    return {"features": models(s)["features"].transform(x)}
 
 
 def curves(s: Settings) -> dict[str, dict[str, Array]]:
@@ -37,11 +48,8 @@ def curves(s: Settings) -> dict[str, dict[str, Array]]:
 
 
 def models(s: Settings) -> dict[str, Any]:
-    return {"reservoir": reservoir(s), **comparison(s).models(s.n_features)}
-
-
-def _states(s: Settings) -> Array:
-    return states(s, held_out_pair(s).first)[0]
+    parts = {"reservoir": reservoir(s), **comparison(s).models(s.n_features)}
+    return parts | {"model": Reconstructor(parts["reservoir"], parts["readout"])}
 
 
 def measure(s: Settings) -> dict[str, float]:
