@@ -24,7 +24,7 @@ from esncore import InvariantFeatures, Reservoir
 from esncore.data import spectra
 from esncore.experiments import speech
 from esncore.experiments.speech import data as speech_data
-from esncore.experiments.speech.network import decode
+from esncore.experiments.speech.decoders import decode
 from esncore.models.readout import NestedReadout
 from esncore.numerics.moments import cross_moments, summarise
 
@@ -99,7 +99,7 @@ def speech_decoding() -> Row:
         mel_to_stft(bands, sr=spectra.SAMPLE_RATE, n_fft=spectra.N_FFT)
 
     work = f"MFCCs to spectrum, preset best, {len(clip.mfcc)} frames"
-    ours = best_time(lambda: decode(settings, [clip]))
+    ours = best_time(lambda: decode(settings, clip))
     return versus(work, ours, {"librosa": best_time(inversion)}, 10)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from esncore.arrays import Array
+from esncore.data.lazy_librosa import load_librosa
 from esncore.models.sequences import read_sequences
 
 MAX_CELLS = 25_000_000
@@ -22,7 +23,5 @@ def align_steps(first: Array, second: Array) -> tuple[Array, Array]:
             f"Aligning {len(a)} steps with {len(b)} would take too much memory; "
             "cut or thin both to 5000 steps or fewer."
         )
-    from librosa.sequence import dtw  # seconds to load
-
-    path = dtw(a.T, b.T)[1][::-1]
+    path = load_librosa().sequence.dtw(a.T, b.T)[1][::-1]
     return np.asarray(path[:, 0]), np.asarray(path[:, 1])

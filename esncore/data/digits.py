@@ -18,17 +18,10 @@ def load_usps() -> tuple[Array, Array]:
     return usps["images"], usps["labels"]
 
 
-def load_mnist() -> tuple[Array, Array]:
-    """MNIST images (5000, 784), float32 with ink at 1, and their labels."""
-    mnist = _load("mnist")
-    return mnist["images"], mnist["labels"]
-
-
 def load_mnist_map() -> tuple[Array, Array, Array]:
-    """The first 2000 MNIST images, their labels and their t-SNE positions (2000, 2) in [-1, 1]."""
+    """MNIST images (2000, 784), float32 with ink at 1, labels, and t-SNE positions in [-1, 1]."""
     mnist = _load("mnist")
-    count = len(mnist["positions"])
-    return mnist["images"][:count], mnist["labels"][:count], mnist["positions"]
+    return mnist["images"], mnist["labels"], mnist["positions"]
 
 
 @cache

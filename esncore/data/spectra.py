@@ -1,7 +1,6 @@
 """Power spectra and MFCCs of 16 kHz speech, and the ways back. Frames run along the first axis.
 
-These are librosa's definitions, and the tests hold them to librosa's numbers. They are written out
-because librosa compiles for seconds on first use, which no page can wait for.
+librosa does the work, and is loaded on first use because that takes seconds.
 """
 
 from functools import cache
@@ -12,6 +11,7 @@ from scipy import fft
 
 from esncore import progress
 from esncore.arrays import Array
+from esncore.data.lazy_librosa import load_librosa
 
 SAMPLE_RATE = 16_000
 WINDOW = 400  # 25 ms
@@ -21,20 +21,23 @@ N_MELS = 40
 FREQUENCIES = fft.rfftfreq(N_FFT, 1 / SAMPLE_RATE)
 LOUDNESS = 0.05  # the RMS that every recording is scaled to
 POWER_FLOOR = 1e-6
-
+GRIFFIN_LIM_ITERATIONS = 32
 HANN = np.pad(np.hanning(WINDOW + 1)[:-1], (N_FFT - WINDOW) // 2).astype(np.float32)
 
+_FRAMING = {"n_fft": N_FFT, "hop_length": HOP, "win_length": WINDOW}
+_INVERSION_FRAMES = 1000  # librosa's solver reserves 1 MB for each frame that it is given at once
 
-def stft(samples: Array) -> Array:
-    """(T,) -> (1 + T // HOP, 257); frame k is centred on sample k * HOP."""
-    frames = sliding_window_view(np.pad(samples, N_FFT // 2), N_FFT)[::HOP]
-    transform: Array = fft.rfft(frames * HANN)
-    return transform
+
+def warm_up() -> None:
+    """Load and compile all of librosa that this module uses, so that no later call waits."""
+    samples = np.ones(N_FFT, np.float32)
+    power = mfcc_to_power(power_to_mfcc(power_spectrum(samples)))
+    griffin_lim(power, len(samples), n_iter=1)
 
 
 def power_spectrum(samples: Array) -> Array:
-    """(T,) -> (frames, 257)."""
-    power: Array = np.abs(stft(samples)) ** 2
+    """(T,) -> (1 + T // HOP, 257); frame k is centred on sample k * HOP."""
+    power: Array = np.abs(load_librosa().stft(samples, **_FRAMING).T) ** 2
     return power
 
 
@@ -62,35 +65,29 @@ def log_spectral_distance(level: Array, estimate: Array) -> float:
 @cache
 def mel_filters() -> Array:
     """(40, 257) triangles of equal area on Slaney's scale: linear to 1 kHz, logarithmic above."""
-    step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) / step, N_MELS + 2)
-    edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
-    triangles = [
-        np.interp(FREQUENCIES, corners, [0, 2 / (corners[2] - corners[0]), 0])
-        for corners in sliding_window_view(edges, 3)
-    ]
-    return np.array(triangles, np.float32)
+    filters: Array = load_librosa().filters.mel(sr=SAMPLE_RATE, n_fft=N_FFT, n_mels=N_MELS)
+    return filters
 
 
-def power_to_mfcc(power: Array, n_mfcc: int) -> Array:
+def power_to_mfcc(power: Array, n_mfcc: int = N_MELS) -> Array:
     """(frames, 257) of one recording -> (frames, n_mfcc). Bands stop 80 dB under its loudest."""
-    bands = 10 * np.log10(np.maximum(power @ mel_filters().T, 1e-10))
-    mfcc: Array = fft.dct(np.maximum(bands, bands.max() - 80), norm="ortho")[:, :n_mfcc].copy()
-    return mfcc
+    librosa = load_librosa()
+    bands = librosa.power_to_db(power @ mel_filters().T)
+    return np.ascontiguousarray(librosa.feature.mfcc(S=bands.T, n_mfcc=n_mfcc).T)
 
 
 def mfcc_to_power(mfcc: Array) -> Array:
-    """librosa's inversion: undo the DCT and the logarithm, then the filters by least squares.
-
-    librosa goes on to polish this solution with L-BFGS, which at our loudness stops at once.
-    """
-    bands = _from_db(fft.idct(mfcc, n=N_MELS, norm="ortho"))
-    power: Array = np.maximum(bands @ np.linalg.pinv(mel_filters()).T, 0)
-    return power
+    """librosa's inversion: it undoes the DCT and the logarithm, then the filters by NNLS."""
+    inverse, magnitudes = load_librosa().feature.inverse, []
+    for piece in np.array_split(mfcc, -(-len(mfcc) // _INVERSION_FRAMES)):
+        progress.report("Inverting the MFCCs with librosa")
+        bands = inverse.mfcc_to_mel(piece.T, n_mels=N_MELS)
+        magnitudes.append(inverse.mel_to_stft(bands, sr=SAMPLE_RATE, n_fft=N_FFT).T)
+    return np.asarray(np.concatenate(magnitudes) ** 2)
 
 
 def match_mfcc(power: Array, mfcc: Array) -> Array:
-    """Bend the envelope of one recording's estimated `power` until it has the given MFCCs.
+    """Adjust the envelope of one recording's estimated `power` until it has the given MFCCs.
 
     The average gap stays: an estimate that is right in decibels is rightly a little low in power.
     """
@@ -102,8 +99,25 @@ def match_mfcc(power: Array, mfcc: Array) -> Array:
     return power
 
 
-def power_to_samples(power: Array, length: int, *, n_iter: int = 32) -> Array:
-    """Griffin-Lim with momentum, from zero phase: a signal (length,) with about this spectrum."""
+def match_loudness(level: Array, reference: Array) -> Array:
+    """Raise or lower each frame of `level` until it has the power of that frame of `reference`."""
+    power = db_to_power(level)
+    have, wanted = (x.sum(axis=1, keepdims=True) for x in (power, db_to_power(reference)))
+    return power_to_db(power * wanted / (have + np.float32(POWER_FLOOR)))
+
+
+def griffin_lim(power: Array, length: int, *, n_iter: int = GRIFFIN_LIM_ITERATIONS) -> Array:
+    """A signal (length,) with about this spectrum, by librosa's Griffin-Lim from zero phase."""
+    progress.report("Turning spectra into sound")
+    magnitude = np.sqrt(power, dtype=np.float32).T
+    samples: Array = load_librosa().griffinlim(
+        magnitude, n_iter=n_iter, init=None, length=length, **_FRAMING
+    )
+    return samples
+
+
+def fast_griffin_lim(power: Array, length: int, *, n_iter: int = GRIFFIN_LIM_ITERATIONS) -> Array:
+    """`griffin_lim` at over twice the speed, for sound that has to follow a slider."""
     magnitude = np.sqrt(power, dtype=np.float32)
     weight = np.maximum(_overlap_add(np.broadcast_to(HANN**2, (len(power), N_FFT)), length), 1e-8)
 
@@ -114,7 +128,8 @@ def power_to_samples(power: Array, length: int, *, n_iter: int = 32) -> Array:
     transform, last = magnitude.astype(np.complex64), np.zeros(power.shape, np.complex64)
     for done in range(n_iter):
         progress.report("Turning spectra into sound", done / n_iter)
-        rebuilt = stft(synthesize(transform))
+        frames = sliding_window_view(np.pad(synthesize(transform), N_FFT // 2), N_FFT)[::HOP]
+        rebuilt = fft.rfft(frames * HANN)
         transform, last = rebuilt - np.float32(0.99 / 1.99) * last, rebuilt
         transform *= magnitude / (np.abs(transform) + np.float32(1e-20))
     return synthesize(transform)

@@ -11,7 +11,8 @@ from esncore.data.digits import load_mnist_map
 from esncore.experiments import embedding, sine
 from esncore.experiments.digits import networks
 from esncore.experiments.dynamics import experiment as dynamics_experiment
-from esncore.experiments.embedding import experiment as embedding_experiment
+from esncore.experiments.embedding.data import TRAINING, modalities
+from esncore.experiments.embedding.network import ASSOCIATION, recall_of
 from esncore.experiments.sine import data as sine_data
 from esncore.experiments.sine import network as sine_network
 from esncore.experiments.speech import sound
@@ -203,11 +204,8 @@ def digits(student):
 @claims
 def walk(student):
     s = student.settings
-    network, seen = (
-        embedding_experiment.network(s),
-        embedding_experiment.modalities(s, embedding_experiment.TRAINING),
-    )
-    labels = load_mnist_map()[1][embedding_experiment.TRAINING]
+    network, seen = ASSOCIATION.network(s), modalities(s, TRAINING)
+    labels = load_mnist_map()[1][TRAINING]
     centres = np.array([np.median(seen["position"][labels == n], axis=0) for n in range(10)])
     drawings = network.predict({"position": centres})["image"]
     for centre, drawing in zip(centres, drawings, strict=True):
@@ -234,12 +232,9 @@ def balancing(student):
 def settling(student):
     def passes(s):
         """For the average held-out digit: from its image, and from its position."""
-        recalls = (
-            embedding_experiment.held_out_recall(s, given) for given in ("image", "position")
-        )
+        recalls = (recall_of(s, wanted) for wanted in ("position", "image"))
         return [
-            (each.residuals > embedding_experiment.network(s).tol).sum(axis=0).mean()
-            for each in recalls
+            (each.residuals > ASSOCIATION.network(s).tol).sum(axis=0).mean() for each in recalls
         ]
 
     assert student.settings.g_image == 0.2
@@ -256,13 +251,11 @@ def settling(student):
 @claims
 def feedback(student):
     def weights(s):
-        return rms(
-            embedding_experiment.network(s).network_.readouts_for(["position"])["image"].weights
-        )
+        return rms(ASSOCIATION.network(s).network_.readouts_for(["position"])["image"].weights)
 
     assert student.settings.image_scale == 10 * embedding.Settings().image_scale
     calm, wild = student.run(), student.run(alpha_image=0.01)
-    before, after = (embedding_experiment.errors(r.settings, "image") for r in (calm, wild))
+    before, after = (ASSOCIATION.errors(r.settings, "image") for r in (calm, wild))
     assert "diverging" in codes(wild) - codes(calm)
     assert before.held_out < before.mean
     assert after.held_out > 100 * max(before.held_out, after.first_pass)

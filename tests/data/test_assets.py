@@ -3,15 +3,15 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from esncore.data import read_audio
-from esncore.data.digits import load_mnist, load_mnist_map, load_usps
+from esncore.data.digits import load_mnist_map, load_usps
 from esncore.paths import ASSETS
 
 
 @pytest.mark.parametrize(
-    ("load", "shape"), [(load_usps, (11000, 16, 16)), (load_mnist, (5000, 784))]
+    ("load", "shape"), [(load_usps, (11000, 16, 16)), (load_mnist_map, (2000, 784))]
 )
 def test_digits_are_balanced_distinct_and_read_only(load, shape):
-    images, labels = load()
+    images, labels = load()[:2]
     assert (images.shape, images.dtype, images.min(), images.max()) == (shape, np.float32, 0, 1)
     assert (np.sort(labels.reshape(-1, 100)) == np.arange(100) // 10).all()
     assert not images.flags.writeable
@@ -27,8 +27,7 @@ def test_usps_is_upright():
 
 
 def test_the_map_belongs_to_its_images():
-    images, labels, positions = load_mnist_map()
-    assert images.shape == (2000, 784)
+    _, labels, positions = load_mnist_map()
     np.testing.assert_allclose([positions.min(axis=0), positions.max(axis=0)], [[-1, -1], [1, 1]])
     classifier = KNeighborsClassifier().fit(positions[:1500], labels[:1500])
     assert classifier.score(positions[1500:], labels[1500:]) > 0.8

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import librosa
 import numpy as np
 import pytest
@@ -31,22 +35,61 @@ def test_the_classic_inversion_is_librosas(samples, n_mfcc):
     mfcc = spectra.power_to_mfcc(spectra.power_spectrum(samples), n_mfcc)
     bands = librosa.feature.inverse.mfcc_to_mel(mfcc.T, n_mels=40)
     expected = librosa.feature.inverse.mel_to_stft(bands, sr=16000, n_fft=512).T ** 2
-    assert lsd(spectra.mfcc_to_power(mfcc), expected) < 0.01
+    np.testing.assert_array_equal(spectra.mfcc_to_power(mfcc), expected)
 
 
-def test_griffin_lim_is_librosas(samples):
+def test_a_long_recording_is_inverted_in_pieces_to_the_same_spectrum(samples, monkeypatch):
+    mfcc = spectra.power_to_mfcc(spectra.power_spectrum(samples), 13)
+    whole = spectra.mfcc_to_power(mfcc)
+    monkeypatch.setattr(spectra, "_INVERSION_FRAMES", 200)
+    assert lsd(spectra.mfcc_to_power(mfcc), whole) < 0.01
+
+
+def python(code, **env):
+    subprocess.run([sys.executable, "-c", code], env=os.environ | env, check=True)
+
+
+def test_only_the_warm_up_loads_librosa_and_it_leaves_nothing_to_load_or_compile():
+    python("""
+import sys
+from numba.core import event
+from esncore.data import spectra
+from esncore.experiments import signal, sine, speech
+from esncore.experiments.speech import figures
+assert "librosa" not in sys.modules
+spectra.warm_up()
+loaded = set(sys.modules)
+with event.install_recorder("numba:compiler_lock") as compiling:
+    speech.run(speech.Settings(n_units=5, voice="cards", match_mfcc=True)).sounds()
+assert not [name for name in set(sys.modules) - loaded if name.startswith("librosa")]
+assert not compiling.buffer
+""")
+
+
+def test_librosa_loads_where_numba_finds_no_cache_folder():
+    # With this locator alone, numba tries neither the install nor the home folder.
+    python(
+        "from esncore.data.lazy_librosa import load_librosa; assert load_librosa().hz_to_mel(9)",
+        NUMBA_CACHE_DIR="",
+        NUMBA_CACHE_LOCATOR_CLASSES="UserProvidedCacheLocator",
+    )
+
+
+def test_both_griffin_lims_give_librosas_sound(samples):
     power = spectra.power_spectrum(samples)
     expected = librosa.griffinlim(
         np.sqrt(power).T, n_iter=4, init=None, length=len(samples), **FRAMING
     )
-    ours = spectra.power_to_samples(power, len(samples), n_iter=4)
+    np.testing.assert_array_equal(spectra.griffin_lim(power, len(samples), n_iter=4), expected)
+    ours = spectra.fast_griffin_lim(power, len(samples), n_iter=4)
     assert np.std(ours - expected) < 0.02 * np.std(expected)
 
 
 @pytest.mark.parametrize("length", [1601, 3200, 3359])
-def test_resynthesis_keeps_the_length_and_survives_silence(samples, length):
+@pytest.mark.parametrize("to_samples", [spectra.griffin_lim, spectra.fast_griffin_lim])
+def test_resynthesis_keeps_the_length_and_survives_silence(samples, length, to_samples):
     clip = samples[:length] * (np.arange(length) > 1000)
-    again = spectra.power_to_samples(spectra.power_spectrum(clip), length)
+    again = to_samples(spectra.power_spectrum(clip), length)
     assert again.shape == (length,)
     assert np.isfinite(again).all()
 

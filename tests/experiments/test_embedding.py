@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import esncore
 from esncore.data.digits import load_mnist_map
 from esncore.data.sketch import strokes_to_image
 from esncore.experiments import embedding
 from esncore.experiments.embedding import EXPERIMENT
-from esncore.experiments.embedding.experiment import HELD_OUT, modalities, network
+from esncore.experiments.embedding.data import HELD_OUT, modalities
 from esncore.experiments.embedding.figures import PLOTS, View
+from esncore.experiments.embedding.network import network
 from esncore.figures.theme import finished
 from esncore.metrics import nmse
 
@@ -41,6 +43,23 @@ def test_the_metrics_are_those_of_the_held_out_arrays():
     assert nmse(arrays["image"], arrays["image_estimate"]) == result.metrics["reconstruction_nmse"]
     assert result.features()["states"].shape == (500, 400)
     assert result.curves()["recall_from_image"]["largest_residual"][-1] < 1e-3
+
+
+@pytest.mark.parametrize("preset", ["paper", "best"])
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"label": True}, {"balancing": False}, {"clip": True, "standardize": True}],
+    ids=str,
+)
+def test_the_saved_model_gives_the_runs_estimates(tmp_path, preset, changes):
+    result = run(preset, n_units=100, **changes)
+    esncore.save(result.models(), tmp_path / "models.esn")
+    model, arrays = esncore.load(tmp_path / "models.esn")["model"], result.arrays()
+    estimates = model.predict({"position": arrays["position"]})
+    estimates |= model.predict({"image": arrays["image"]})
+    assert len(estimates) == 2 + result.settings.label
+    for name, estimate in estimates.items():
+        np.testing.assert_array_equal(estimate, arrays[f"{name}_estimate"])
 
 
 def test_g_and_alpha_do_not_refit_the_input_weights():

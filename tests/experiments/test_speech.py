@@ -7,11 +7,14 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import esncore
 from esncore.data import corpus, spectra
 from esncore.experiments.speech import EXPERIMENT, Settings
 from esncore.experiments.speech import data as speech_data
+from esncore.experiments.speech import model as speech_model
 from esncore.experiments.speech import network as speech_network
 from esncore.experiments.speech.data import Utterance, held_out, held_out_speakers, training_set
+from esncore.experiments.speech.decoders import decode
 from esncore.experiments.speech.figures import PLOTS, View, notes, players
 from esncore.experiments.speech.network import network
 from esncore.experiments.speech.settings import VOICES
@@ -71,13 +74,49 @@ def test_the_sound_has_the_shifted_pitch(semitones):
     assert result.metrics == run("best").metrics
 
 
+@pytest.mark.parametrize("preset", ["paper", "best"])
+def test_a_pitch_shift_keeps_the_loudness_and_does_not_clip(preset):
+    plain = run(preset, pitch=True).sounds()["resynthesized"]
+    for semitones in (-12, -5, 7, 12):
+        shifted = run(preset, pitch=True, pitch_shift=semitones).sounds()["resynthesized"]
+        assert shifted.std() == pytest.approx(plain.std(), rel=0.05)
+        assert np.abs(shifted).max() < 1
+
+
+@pytest.mark.parametrize("preset", ["paper", "best"])
+@pytest.mark.parametrize("changes", [{}, {"pitch": True}, {"recurrent": True}], ids=str)
+def test_the_saved_model_gives_the_runs_estimates(tmp_path, preset, changes):
+    result = run(preset, n_units=60, **changes)
+    esncore.save(result.models(), tmp_path / "models.esn")
+    model, arrays = esncore.load(tmp_path / "models.esn")["model"], result.arrays()
+    for cue, wanted in [("mfcc", "spectrum"), ("spectrum", "mfcc")]:
+        estimates = model.predict({name: arrays[name] for name in (cue, "pitch", "utterance")})
+        np.testing.assert_array_equal(estimates[wanted], arrays[f"{wanted}_estimate"])
+    without_pitch = model.predict({name: arrays[name] for name in ("spectrum", "utterance")})
+    np.testing.assert_array_equal(without_pitch["mfcc"], arrays["mfcc_estimate"])
+    lsd = spectra.log_spectral_distance(arrays["spectrum"], arrays["spectrum_estimate"])
+    assert lsd == result.metrics["lsd_db"]
+
+
+@pytest.mark.parametrize(
+    ("cue", "words"),
+    [
+        ({"pitch": np.zeros(5)}, "either 'mfcc' or 'spectrum'"),
+        ({"mfcc": np.zeros((5, 13))}, "give 'pitch' in Hz"),
+        ({"mfcc": np.zeros((13, 5))}, "a row of 13 finite numbers"),
+        ({"mfcc": np.zeros((5, 13)), "pitch": np.zeros(4)}, "one finite number for each frame"),
+    ],
+)
+def test_the_model_says_what_input_it_needs(cue, words):
+    with pytest.raises(ValueError, match=words):
+        run(pitch=True).models()["model"].predict(cue)
+
+
 def test_the_metrics_are_those_of_the_held_out_arrays():
     result = run()
     arrays, scale = result.arrays(), training_set(result.settings).scale
     error = nmse(arrays["mfcc"] / scale["mfcc"], arrays["mfcc_estimate"] / scale["mfcc"])
     assert error == pytest.approx(result.metrics["mfcc_nmse"], rel=1e-4)
-    lsd = spectra.log_spectral_distance(arrays["spectrum"], arrays["spectrum_estimate"])
-    assert lsd == pytest.approx(result.metrics["lsd_db"], abs=0.05)
     assert result.features()["states"].shape == (len(held_out(result.settings)[0].level), 500)
 
 
@@ -94,7 +133,7 @@ def test_the_decoder_gets_nothing_of_the_true_spectrum():
     s = EXPERIMENT.settings("best")
     clip = held_out(s)[0]
     blind = replace(clip, level=np.zeros_like(clip.level), samples=None)
-    np.testing.assert_array_equal(*(speech_network.decode(s, [x])[0] for x in (clip, blind)))
+    np.testing.assert_array_equal(*(decode(s, x) for x in (clip, blind)))
 
 
 def test_a_clip_is_tested_on_and_played_but_not_trained_on(tmp_path):
@@ -108,9 +147,10 @@ def test_a_clip_is_tested_on_and_played_but_not_trained_on(tmp_path):
 
 def test_recall_in_pieces_equals_recall_at_once(monkeypatch):
     s = Settings()
-    whole = speech_network.decode(s, held_out(s)[:1])[0]
-    monkeypatch.setattr(speech_network, "PIECE_FRAMES", 25)
-    np.testing.assert_allclose(speech_network.decode(s, held_out(s)[:1])[0], whole, 0.02, 1e-7)
+    whole = decode(s, held_out(s)[0])
+    monkeypatch.setattr(speech_model, "PIECE_FRAMES", 25)
+    pieced = decode(s, held_out(s)[0])
+    np.testing.assert_allclose(*map(spectra.db_to_power, (pieced, whole)), 0.02, 1e-7)
 
 
 @pytest.mark.parametrize(
@@ -214,7 +254,8 @@ def test_a_clip_from_the_corpus_is_not_trained_on(tmp_path):
     for folder in speakers(tmp_path, 4).iterdir():
         s = Settings(corpus=tmp_path, clip=folder / "a.wav")
         (clip,), trained = held_out(s), training_set(s)
-        seen = [trained.restore("spectrum", x) for x in trained.modalities["spectrum"]]
+        mean, scale = trained.mean["spectrum"], trained.scale["spectrum"]
+        seen = [x * scale + mean for x in trained.modalities["spectrum"]]
         assert len(seen) == 3
         assert not any(np.allclose(level, clip.level, atol=0.01) for level in seen)
 

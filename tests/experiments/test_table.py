@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+import esncore
 from esncore.experiments.table import Settings, figures, run
 from esncore.experiments.table import data as table_data
 from esncore.experiments.table.data import groups
+from esncore.experiments.table.experiment import ASSOCIATION
 from esncore.experiments.user_file import UserFile
 from esncore.figures.encoding import encode
 
@@ -28,10 +30,23 @@ def test_the_arm_is_learnt_both_ways_far_better_than_linearly():
     assert codes(result) == []
     for group in "ab":
         assert result.metrics[f"error_{group}"] < result.metrics[f"error_{group}_linear"] / 4
-    arrays = result.arrays()
-    estimate = result.models()["associator"].predict({"a": arrays["a"]})["b"]
-    assert_array_equal(estimate, arrays["b_estimate"])
     assert result.features()["hidden_from_a"].shape == (300, 200)
+
+
+@pytest.mark.parametrize("changes", [{}, {"split": "random", "alpha": 1, "balance": 0.2}], ids=str)
+def test_the_saved_model_gives_the_runs_estimates(tmp_path, changes):
+    result = run(Settings(**changes))
+    esncore.save(result.models(), tmp_path / "models.esn")
+    model, arrays = esncore.load(tmp_path / "models.esn")["model"], result.arrays()
+    for given, wanted in ("ab", "ba"):
+        estimate = model.predict({given: arrays[given]})[wanted]
+        assert_array_equal(estimate, arrays[f"{wanted}_estimate"])
+
+
+def test_the_share_does_not_refit_the_input_weights():
+    first, second = (ASSOCIATION.network(Settings(balance=g)) for g in (0.3, 0.6))
+    assert first.unit_weights_ is second.unit_weights_
+    assert (first.balance_["a"], second.balance_["a"]) == pytest.approx((0.3, 0.6))
 
 
 def test_each_direction_has_its_own_error_whatever_the_units():

@@ -7,8 +7,8 @@ from sklearn.manifold import trustworthiness
 from sklearn.neighbors import KNeighborsClassifier
 
 from esncore.data.digits import load_mnist_map
-from esncore.experiments.embedding import experiment
-from esncore.experiments.embedding.experiment import HELD_OUT, TRAINING
+from esncore.experiments.embedding.data import HELD_OUT, TRAINING, modalities
+from esncore.experiments.embedding.network import ASSOCIATION, network, recall_of
 from esncore.experiments.embedding.settings import Settings
 from esncore.experiments.shared.association_checks import Errors
 from esncore.metrics import nmse, nrmse
@@ -23,19 +23,19 @@ THIRD_MODALITY = {"label": "on", "steady_label": "off"}
 
 
 def _errors(s: Settings) -> dict[str, Errors]:
-    return {name: experiment.errors(s, name) for name in experiment.CUE_FOR}
+    return ASSOCIATION.all_errors(s)
 
 
 def table_1(trial: Trial) -> Numbers:
     found = recall_numbers(_errors(trial.settings("embedding")))
-    spreads = {f"{name}-spread": found[f"{name}-test"] for name in experiment.CUE_FOR}
+    spreads = {f"{name}-spread": found[f"{name}-test"] for name in ASSOCIATION.recalled}
     return found | spreads | {"both-ways": found["image-test"] / found["position-test"]}
 
 
 def figure_2(trial: Trial) -> Numbers:
     s, (images, labels, _) = trial.settings("embedding"), load_mnist_map()
-    placed = experiment.held_out_recall(s, "image").estimates["position"]
-    drawn = experiment.held_out_recall(s, "position").estimates["image"]
+    placed = recall_of(s, "position").estimates["position"]
+    drawn = recall_of(s, "image").estimates["image"]
     seen, classes, truth = images[TRAINING], labels[TRAINING], labels[HELD_OUT]
     read = KNeighborsClassifier().fit(seen, classes).predict(drawn)
     means = np.stack([seen[classes == digit].mean(axis=0) for digit in range(10)])
@@ -48,8 +48,8 @@ def figure_2(trial: Trial) -> Numbers:
 
 def balancing(trial: Trial) -> Numbers:
     s = trial.settings("embedding")
-    off, data = replace(s, balancing=False), experiment.modalities(s, TRAINING)
-    before, after = networks = experiment.network(off), experiment.network(s)
+    off, data = replace(s, balancing=False), modalities(s, TRAINING)
+    before, after = networks = network(off), network(s)
     norms = [
         np.linalg.norm(np.vstack([*each.network_.input_weights.values()])) for each in networks
     ]

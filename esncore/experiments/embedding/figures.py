@@ -8,8 +8,9 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.data.sketch import strokes_to_image
 from esncore.experiments.embedding import experiment, map_figures
-from esncore.experiments.embedding.experiment import HELD_OUT, modalities, network
+from esncore.experiments.embedding.data import HELD_OUT, modalities, one_hot
 from esncore.experiments.embedding.map_figures import EDGE
+from esncore.experiments.embedding.network import ASSOCIATION, network
 from esncore.experiments.embedding.settings import WITH_LABEL, Settings
 from esncore.experiments.parameters import Choice, Number, Sketch, Strokes
 from esncore.experiments.settings import BaseSettings
@@ -49,7 +50,7 @@ class View(BaseSettings):
 
 
 @dataclass(frozen=True)
-class _Trip:
+class _RoundTrip:
     """One digit's recalls, by what they are given: the cue and, after an image, its position."""
 
     truth: dict[str, Array]
@@ -61,26 +62,26 @@ class _Trip:
         return paths[0] if paths else self.truth[name]
 
 
-def _trip(s: Settings, truth: dict[str, Array], cue: list[str]) -> _Trip:
+def _there_and_back(s: Settings, truth: dict[str, Array], cue: list[str]) -> _RoundTrip:
     associator = network(s)
     first = associator.recall({name: truth[name] for name in cue})
     recalls = {f"From the {' and '.join(cue)}": first}
     if "image" in cue:
         place = truth["position"] if "position" in cue else first.estimates["position"]
         recalls["Back from the position"] = associator.recall({"position": place})
-    return _Trip(truth, recalls)
+    return _RoundTrip(truth, recalls)
 
 
-def _picked(s: Settings, view: View) -> _Trip:
-    """The trip of the held-out digit nearest to the marker."""
+def _picked(s: Settings, view: View) -> _RoundTrip:
+    """The round trip of the held-out digit nearest to the marker."""
     data = modalities(s, HELD_OUT)
     index = np.linalg.norm(data["position"] - [view.x, view.y], axis=1).argmin()
     cue = view.cue.split("-") if s.label else ["image"]
-    return _trip(s, {name: rows[index, None] for name, rows in data.items()}, cue)
+    return _there_and_back(s, {name: rows[index, None] for name, rows in data.items()}, cue)
 
 
-def _drawn(s: Settings, view: View) -> _Trip:
-    return _trip(s, {"image": strokes_to_image(view.sketch)[None]}, ["image"])
+def _drawn(s: Settings, view: View) -> _RoundTrip:
+    return _there_and_back(s, {"image": strokes_to_image(view.sketch)[None]}, ["image"])
 
 
 def _verdict(recalls: list[Recall]) -> str:
@@ -95,7 +96,7 @@ def _verdict(recalls: list[Recall]) -> str:
     return ". ".join(words)
 
 
-def _path_traces(trip: _Trip, name: str, color: str) -> list[parts.Part]:
+def _path_traces(trip: _RoundTrip, name: str, color: str) -> list[parts.Part]:
     x, y = np.clip(trip.path("position"), -0.98 * EDGE, 0.98 * EDGE).T
     path = parts.line(
         y, None, color, x=x, width=2.5, mode="lines+markers", hoverinfo="none", compare=True
@@ -111,12 +112,12 @@ def plain_map(s: Settings, view: View) -> Figure:
 def morph(s: Settings, view: View) -> Figure:
     cue = {"position": np.array([[view.x, view.y]], np.float32)}
     if s.label and view.ask_for != "none":
-        cue["label"] = np.eye(10, dtype=np.float32)[[int(view.ask_for)]]
+        cue["label"] = one_hot([int(view.ask_for)])
     recall = network(s).recall(cue, keep_path=False)
     return map_figures.digit_row([recall.estimates["image"]], [], 1, _verdict([recall]))
 
 
-def _paths(picked: _Trip, more: list[parts.Part]) -> Figure:
+def _paths(picked: _RoundTrip, more: list[parts.Part]) -> Figure:
     x, y = picked.truth["position"].T
     traces = [
         parts.points(x, y, "True place", colors.INK, size=12, marker={"symbol": "x"}),
@@ -134,19 +135,19 @@ def landing(s: Settings, view: View) -> Figure:
     return _paths(_picked(s, view), drawn)
 
 
-def _round_trip(trip: _Trip, title: str) -> Figure:
+def _before_and_after(trip: _RoundTrip, title: str) -> Figure:
     images = [trip.truth["image"][0], trip.path("image")[-1]]
     return map_figures.digit_row(images, [title, "Recalled"], 2, _verdict([*trip.recalls.values()]))
 
 
 def drawn_trip(s: Settings, view: View) -> Figure:
     if view.sketch:
-        return _round_trip(_drawn(s, view), "Centred")
+        return _before_and_after(_drawn(s, view), "Centred")
     return map_figures.digit_row([np.zeros(784)] * 2, ["Centred", "Recalled"], 2, "Draw a digit")
 
 
 def picked_trip(s: Settings, view: View) -> Figure:
-    return _round_trip(_picked(s, view), "Held out")
+    return _before_and_after(_picked(s, view), "Held out")
 
 
 def forming(s: Settings, view: View) -> Figure:
@@ -183,7 +184,7 @@ def shares(s: Settings, view: View) -> Figure:
 
 
 def errors(s: Settings, view: View) -> Figure:
-    return association.errors({n: experiment.errors(s, n) for n in experiment.CUE_FOR})
+    return association.errors(ASSOCIATION.all_errors(s))
 
 
 _MARKER = ("x", "y")

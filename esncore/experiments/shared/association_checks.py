@@ -1,7 +1,8 @@
-"""Checks on a hidden state associator and its recall. Each returns a diagnosis or None."""
+"""The errors of a hidden state associator's recall, and the diagnoses that follow from them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,47 +12,11 @@ from esncore.experiments.shared.diagnoses import found, overfitting, worse_than_
 from esncore.models.association import RECURRENCE, HiddenStateAssociator, Recall
 
 
-def drowned_out(shares: Mapping[str, float], control: str, remedy: str) -> Diagnosis | None:
-    """`shares`: the associator's `shares_`. Drowned is under a sixth of an equal share."""
-    modalities = {name: share for name, share in shares.items() if name != RECURRENCE}
-    weakest = min(modalities, key=modalities.__getitem__)
-    if modalities[weakest] * len(modalities) >= 1 / 6:
-        return None
-    message = (
-        f"The {weakest} is drowned out, with {modalities[weakest]:.1%} of the activation: {remedy}."
-    )
-    return Diagnosis("drowned_out", message, control)
+class Remedy(NamedTuple):
+    """The setting to move, and the advice that ends a diagnosis."""
 
-
-def unbalanced(associator: HiddenStateAssociator, share: str) -> Diagnosis | None:
-    """`drowned_out` for an experiment with a `balancing` switch and the g setting `share`."""
-    if associator.balancing:
-        return drowned_out(associator.shares_, share, "even out the shares g")
-    return drowned_out(associator.shares_, "balancing", "switch balancing on")
-
-
-def diverging(
-    first_error: float, last_error: float, what: str, control: str, remedy: str
-) -> Diagnosis | None:
-    """Errors after the first and the last pass, as shares of the error of predicting the mean."""
-    if last_error <= max(1, 1.5 * first_error):
-        return None
-    message = (
-        f"Recall of the {what} diverges: feedback amplifies its error "
-        f"{last_error / first_error:,.1f}-fold, so {remedy}."
-    )
-    return Diagnosis("diverging", message, control)
-
-
-def not_settled(recall: Recall, what: str, control: str, remedy: str) -> Diagnosis | None:
-    if recall.settled:
-        return None
-    moving = np.count_nonzero(~recall.sample_settled)
-    message = (
-        f"Recall of the {what} has not settled after {len(recall.residuals)} passes for "
-        f"{moving} of {len(recall.sample_settled)} samples: {remedy}."
-    )
-    return Diagnosis("not_settled", message, control)
+    control: str
+    advice: str
 
 
 @dataclass(frozen=True)
@@ -76,27 +41,69 @@ def error_metrics(name: str, label: str, help: str) -> dict[str, Metric]:
     }
 
 
-def recall_fault(errors: Errors, recall: Recall, what: str, alpha: str) -> Diagnosis | None:
-    """The gravest fault of one direction. `alpha` is the setting that regularises its readout."""
-    first, last, training = (
-        error / (errors.mean or 1)
-        for error in (errors.first_pass, errors.held_out, errors.training)
-    )
-    remedy = f"raise α of the {what}"
-    return (
-        diverging(first, last, what, alpha, remedy)
-        or not_settled(recall, what, alpha, remedy)
-        or overfitting(training, last, alpha, remedy)
-        or worse_than_mean(last, f"recalled {what}", "balancing", "balance the modalities evenly")
-    )
-
-
 def residual_table(recall: Recall) -> dict[str, Array]:
     return {
         "pass": np.arange(1, len(recall.residuals) + 1),
         "mean_residual": recall.residuals.mean(axis=1),
         "largest_residual": recall.residuals.max(axis=1),
     }
+
+
+def drowned_out(
+    associator: HiddenStateAssociator, words: Mapping[str, str], share_setting: str
+) -> Diagnosis | None:
+    """A modality is drowned out when it has under a sixth of an equal share of the activation."""
+    shares = {name: share for name, share in associator.shares_.items() if name != RECURRENCE}
+    weakest = min(shares, key=shares.__getitem__)
+    if shares[weakest] * len(shares) >= 1 / 6:
+        return None
+    remedy = Remedy(share_setting, "even out the shares g")
+    if not associator.balancing:
+        remedy = Remedy("balancing", "switch balancing on")
+    message = (
+        f"The input from the {words.get(weakest, weakest)} is drowned out, with "
+        f"{shares[weakest]:.1%} of the activation: {remedy.advice}."
+    )
+    return Diagnosis("drowned_out", message, remedy.control)
+
+
+def _diverging(
+    first_error: float, last_error: float, what: str, remedy: Remedy
+) -> Diagnosis | None:
+    """Errors after the first and the last pass, as shares of the error of predicting the mean."""
+    if last_error <= max(1, 1.5 * first_error):
+        return None
+    message = (
+        f"Recall of the {what} diverges: feedback amplifies its error "
+        f"{last_error / first_error:,.1f}-fold, so {remedy.advice}."
+    )
+    return Diagnosis("diverging", message, remedy.control)
+
+
+def _not_settled(recall: Recall, what: str, remedy: Remedy) -> Diagnosis | None:
+    if recall.settled:
+        return None
+    moving = np.count_nonzero(~recall.sample_settled)
+    message = (
+        f"Recall of the {what} has not settled after {len(recall.residuals)} passes for "
+        f"{moving} of {len(recall.sample_settled)} samples: {remedy.advice}."
+    )
+    return Diagnosis("not_settled", message, remedy.control)
+
+
+def recall_faults(
+    errors: Errors, recall: Recall, what: str, ridge: Remedy, no_fit: Remedy
+) -> tuple[Diagnosis, ...]:
+    """What is amiss in one direction of recall. A divergence explains all the rest."""
+    first, last, training = (
+        error / (errors.mean or 1)
+        for error in (errors.first_pass, errors.held_out, errors.training)
+    )
+    if diverging := _diverging(first, last, what, ridge):
+        return (diverging,)
+    overfit = overfitting(training, last, *ridge)
+    useless = worse_than_mean(last, f"estimate of the {what}", *(ridge if overfit else no_fit))
+    return found(_not_settled(recall, what, ridge), useless or overfit)
 
 
 def gravest_first(*checks: Diagnosis | None) -> tuple[Diagnosis, ...]:

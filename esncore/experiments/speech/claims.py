@@ -5,9 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from esncore.experiments.shared.association_checks import Errors
-from esncore.experiments.speech import experiment
-from esncore.experiments.speech.data import held_out, modalities
-from esncore.experiments.speech.network import held_out_recall
+from esncore.experiments.speech.network import ASSOCIATION, recall_of
 from esncore.experiments.speech.settings import VOICES, Settings
 from esncore.experiments.speech_sound import listening_test
 from esncore.scorecard import rules
@@ -24,7 +22,7 @@ def _settings(trial: Trial) -> Settings:
 
 
 def _errors(s: Settings) -> dict[str, Errors]:
-    return {name: experiment.errors(s, name) for name in experiment.RECALLED}
+    return ASSOCIATION.all_errors(s)
 
 
 def table_1(trial: Trial) -> Numbers:
@@ -39,9 +37,9 @@ def same_voice(trial: Trial) -> Numbers:
 
 def figure_3(trial: Trial) -> Numbers:
     s = _settings(trial)
-    truth, heard = modalities(s, held_out(s)), listening_test(s)
+    truth, heard = ASSOCIATION.held_out(s), listening_test(s)
     (mfcc, mfcc_estimate), spectra = (
-        (np.concatenate(truth[name]), held_out_recall(s, name).estimates[name])
+        (np.concatenate(truth[name]), recall_of(s, name).estimates[name])
         for name in ("mfcc", "spectrum")
     )
     return {

@@ -1,6 +1,6 @@
 """The speech experiment's recordings, split by speaker, and the modalities made from them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -11,14 +11,15 @@ from esncore import progress
 from esncore.arrays import Array
 from esncore.data import spectra
 from esncore.data.corpus import Corpus, read_corpus, read_speech
-from esncore.data.pitch import level_to_pitch, pitch_to_comb
+from esncore.data.pitch import level_to_pitch
 from esncore.experiments.parameters import SettingError
+from esncore.experiments.speech.model import network_inputs, with_pitch_comb
 from esncore.experiments.speech.settings import Settings
 from esncore.experiments.stages import stage
 from esncore.numerics.seeding import stream
 from esncore.paths import ASSETS
 
-HELD_OUT_SHARE = 14 / 58
+HELD_OUT_SHARE = 14 / 58  # as in the paper
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,7 @@ class Utterance:
         progress.report("Computing spectra")
         power = spectra.power_spectrum(samples)
         level = spectra.power_to_db(power)
-        return cls(
-            samples, level, spectra.power_to_mfcc(power, spectra.N_MELS), level_to_pitch(level)
-        )
+        return cls(samples, level, spectra.power_to_mfcc(power), level_to_pitch(level))
 
 
 @dataclass(frozen=True)
@@ -48,23 +47,14 @@ class TrainingSet:
     mean: dict[str, Array]
     scale: dict[str, Array]
 
-    def normalize(self, name: str, values: Array) -> Array:
-        normalized: Array = (values - self.mean[name]) / self.scale[name]
-        return normalized
 
-    def restore(self, name: str, normalized: Array) -> Array:
-        values: Array = normalized * self.scale[name] + self.mean[name]
-        return values
-
-
-def raw_modalities(s: Settings, utterance: Utterance) -> dict[str, Array]:
-    values = {"spectrum": utterance.level, "mfcc": utterance.mfcc[:, : s.n_mfcc]}
-    return values | ({"pitch": pitch_to_comb(utterance.pitch)} if s.pitch else {})
-
-
-def _by_name(dicts: Iterable[dict[str, Array]]) -> dict[str, list[Array]]:
-    listed = list(dicts)
-    return {name: [each[name] for each in listed] for name in listed[0]}
+def raw_modalities(s: Settings, utterances: Iterable[Utterance]) -> dict[str, list[Array]]:
+    listed = list(utterances)
+    raw = {
+        "spectrum": [each.level for each in listed],
+        "mfcc": [each.mfcc[:, : s.n_mfcc] for each in listed],
+    }
+    return raw | ({"pitch": [each.pitch for each in listed]} if s.pitch else {})
 
 
 def _folder(s: Settings) -> Path:
@@ -100,23 +90,21 @@ def training_set(s: Settings) -> TrainingSet:
     unseen = held_out_speakers(s)
     speakers = [clips for name, clips in corpus(s).speakers.items() if name not in unseen]
     recordings = [samples for clips in speakers for samples in clips]
-    raw = _by_name(raw_modalities(s, Utterance.of(samples)) for samples in recordings)
-    found = TrainingSet({}, {}, {})
-    for name in raw:
-        frames = np.concatenate(raw[name])
+    raw = raw_modalities(s, map(Utterance.of, recordings))
+    mean, scale = {}, {}
+    for name, values in with_pitch_comb(raw).items():
+        frames = np.concatenate(values)
         variance = frames.var(axis=0)
         # The bins of a spectrum share one unit, while each MFCC has its own size.
-        found.scale[name] = np.sqrt(variance if name == "mfcc" else variance.mean()) + 1e-6
-        found.mean[name] = frames.mean(axis=0)
-    if s.training_noise:  # only now, so that it leaves the unit of the errors alone
+        scale[name] = np.sqrt(variance if name == "mfcc" else variance.mean()) + 1e-6
+        mean[name] = frames.mean(axis=0)
+    if s.training_noise:  # added only now, so that it leaves the unit of the errors alone
         rng, most = stream(s.seed, "training noise"), s.training_noise * spectra.LOUDNESS
         noisy = (
             x + most * rng.random() * rng.standard_normal(len(x), np.float32) for x in recordings
         )
-        raw = _by_name(raw_modalities(s, Utterance.of(samples)) for samples in noisy)
-    for name in raw:
-        found.modalities[name] = [found.normalize(name, values) for values in raw[name]]
-    return found
+        raw = raw_modalities(s, map(Utterance.of, noisy))
+    return TrainingSet(network_inputs(raw, mean, scale), mean, scale)
 
 
 @stage
@@ -127,10 +115,3 @@ def held_out(s: Settings) -> list[Utterance]:
             raise SettingError(f"That clip is one of a training voice's; set voice to {own}.")
         return [Utterance.of(read_speech(s.clip.source(), Path(s.clip.name).name))]
     return [Utterance.of(x) for name in held_out_speakers(s) for x in corpus(s).speakers[name]]
-
-
-def modalities(s: Settings, utterances: Sequence[Utterance]) -> dict[str, list[Array]]:
-    """What the network gets, normalised by the training speakers' statistics."""
-    raw = _by_name(raw_modalities(s, utterance) for utterance in utterances)
-    normalize = training_set(s).normalize
-    return {name: [normalize(name, values) for values in raw[name]] for name in raw}

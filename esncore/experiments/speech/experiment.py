@@ -11,101 +11,60 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
-from esncore.experiments.shared import association_checks as checks
-from esncore.experiments.shared.diagnoses import saturated, saturated_share
+from esncore.experiments.shared.association_checks import error_metrics, residual_table
 from esncore.experiments.speech import sound
-from esncore.experiments.speech.data import corpus, held_out, modalities, training_set
+from esncore.experiments.speech.data import corpus, held_out
+from esncore.experiments.speech.decoders import distance, held_out_by_librosa
 from esncore.experiments.speech.network import (
-    decode_classically,
-    distance,
-    held_out_recall,
+    ASSOCIATION,
+    held_out_estimate,
+    model,
     network,
-    recall,
-    to_power,
+    recall_of,
 )
 from esncore.experiments.speech.settings import Settings
-from esncore.experiments.stages import stage
-from esncore.metrics import nmse
-
-RECALLED = {"mfcc": "MFCCs", "spectrum": "spectrum"}
-_SCORED_UTTERANCES, _SCORED_FRAMES = 10, slice(60)
 
 
-def _training_sample(s: Settings) -> dict[str, list[Array]]:
-    """The starts of some training utterances: enough for a training error, and quick."""
-    data = training_set(s).modalities
-    stride = -(-len(data["mfcc"]) // _SCORED_UTTERANCES)
-    return {name: [x[_SCORED_FRAMES] for x in data[name][::stride]] for name in data}
+def measure(s: Settings) -> dict[str, float]:
+    utterances = held_out(s)  # first, so that a bad clip is refused before any training
+    metrics = {
+        "lsd_db": distance(utterances, [held_out_estimate(s, "spectrum")]),
+        "lsd_db_classic": distance(utterances, held_out_by_librosa(s)),
+    }
+    for name, errors in ASSOCIATION.all_errors(s).items():
+        metrics |= errors.metrics(f"{name}_nmse")
+    return metrics
 
 
-@stage
-def errors(s: Settings, wanted: str) -> checks.Errors:
-    truth, recalled = np.concatenate(modalities(s, held_out(s))[wanted]), held_out_recall(s, wanted)
-    seen = _training_sample(s)
-    return checks.Errors(
-        nmse(truth, recalled.estimates[wanted]),
-        nmse(truth, recalled.first_estimates[wanted]),
-        nmse(np.concatenate(seen[wanted]), recall(s, seen, wanted).estimates[wanted]),
-        nmse(truth, np.zeros_like(truth)),
-    )
-
-
-@stage
-def learned_distance(s: Settings) -> float:
-    return distance(held_out(s), to_power(s, held_out(s), held_out_recall(s, "spectrum")))
-
-
-@stage
-def classic_distance(s: Settings) -> float:
-    return distance(held_out(s), decode_classically(s, held_out(s)))
+def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
+    left_out = (Diagnosis("left_out", sentence, "corpus") for sentence in corpus(s).left_out)
+    return (*ASSOCIATION.diagnose(s), *left_out)
 
 
 def arrays(s: Settings) -> dict[str, Array]:
-    """Every held-out frame: the spectrum in dB, the MFCCs, and the pitch in Hz."""
+    """Every held-out frame: its spectrum in dB, its MFCCs, its pitch in Hz and its utterance."""
     utterances = held_out(s)
-    restore = training_set(s).restore
     return {
         "spectrum": np.concatenate([each.level for each in utterances]),
         "mfcc": np.concatenate([each.mfcc[:, : s.n_mfcc] for each in utterances]),
         "pitch": np.concatenate([each.pitch for each in utterances]),
-        **{f"{n}_estimate": restore(n, held_out_recall(s, n).estimates[n]) for n in RECALLED},
+        "utterance": np.repeat(range(len(utterances)), [len(each.level) for each in utterances]),
+        **{f"{name}_estimate": held_out_estimate(s, name) for name in ASSOCIATION.recalled},
     }
 
 
 def features(s: Settings) -> dict[str, Array]:
     """The hidden states of the clip that plays."""
-    clip = modalities(s, held_out(s)[:1])
+    clip = {name: values[:1] for name, values in ASSOCIATION.held_out(s).items()}
     return {"states": network(s).transform(clip)[0]}
 
 
 def curves(s: Settings) -> dict[str, dict[str, Array]]:
-    recalls = {name: held_out_recall(s, name) for name in RECALLED}
-    return {f"recall_of_{name}": checks.residual_table(each) for name, each in recalls.items()}
+    return {f"recall_of_{n}": residual_table(recall_of(s, n)) for n in ASSOCIATION.recalled}
 
 
 def models(s: Settings) -> dict[str, Any]:
-    return {"associator": network(s)}
-
-
-def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
-    states = np.concatenate(network(s).transform(_training_sample(s)))
-    return checks.gravest_first(
-        checks.unbalanced(network(s), "g_spectrum"),
-        *(
-            checks.recall_fault(errors(s, name), held_out_recall(s, name), what, f"alpha_{name}")
-            for name, what in RECALLED.items()
-        ),
-        saturated(saturated_share(states)),
-        *(Diagnosis("left_out", sentence, "corpus") for sentence in corpus(s).left_out),
-    )
-
-
-def measure(s: Settings) -> dict[str, float]:
-    held_out(s)  # a bad clip is refused before any training
-    metrics = {"lsd_db": learned_distance(s), "lsd_db_classic": classic_distance(s)}
-    for name in RECALLED:
-        metrics |= errors(s, name).metrics(f"{name}_nmse")
-    return metrics
+    return {"model": model(s), "associator": network(s)}
 
 
 METRICS = {
@@ -113,8 +72,8 @@ METRICS = {
         "Our error, dB", "How far our spectrum is from the true one (log-spectral distance, LSD)."
     ),
     "lsd_db_classic": Metric("librosa's, dB", "The same for the classic method, from librosa."),
-    **checks.error_metrics("mfcc_nmse", "MFCC", "Mean squared error of the normalised MFCCs"),
-    **checks.error_metrics(
+    **error_metrics("mfcc_nmse", "MFCC", "Mean squared error of the normalised MFCCs"),
+    **error_metrics(
         "spectrum_nmse", "Spectrum", "Mean squared error of the normalised log spectrum"
     ),
 }

@@ -10,16 +10,14 @@ from esncore.data import spectra
 from esncore.data.readers.limits import MAX_SECONDS
 from esncore.experiments.parameters import Number
 from esncore.experiments.settings import BaseSettings
-from esncore.experiments.speech import experiment
-from esncore.experiments.speech.data import corpus, held_out, held_out_speakers, training_set
-from esncore.experiments.speech.experiment import RECALLED
-from esncore.experiments.speech.network import held_out_recall, network
+from esncore.experiments.speech.data import corpus, held_out, held_out_speakers
+from esncore.experiments.speech.network import ASSOCIATION, network, recall_of
 from esncore.experiments.speech.settings import Settings
-from esncore.experiments.speech.sound import ROUTES, clip_power, clip_samples, clip_scores
+from esncore.experiments.speech.sound import VERSIONS, clip_level, clip_samples, clip_scores
 from esncore.figures import association, colors, parts
 from esncore.figures.plot import Figure, Figures, Plot
 
-_TITLES = dict(zip(ROUTES, ("Original", "True spectrum", "librosa", "Ours"), strict=True))
+_TITLES = dict(zip(VERSIONS, ("Original", "True spectrum", "librosa", "Ours"), strict=True))
 _LEVELS = (-60, 30)  # dB
 _MAX_COLUMNS = 400
 _KHZ = spectra.FREQUENCIES / 1000
@@ -52,10 +50,10 @@ def players(s: Settings) -> dict[str, str]:
         "resynthesized": f"{s.n_mfcc} MFCCs" + " + 1 pitch" * s.pitch,
     }
     captions = {}
-    for route, title in _TITLES.items():
-        lsd, stoi = clip_scores(s, route)
+    for version, title in _TITLES.items():
+        lsd, stoi = clip_scores(s, version)
         heard = "too short" if stoi is None else f"{stoi:.2f}"
-        captions[route] = f"{title}: {numbers[route]} a frame\nLSD {lsd:.1f} dB, STOI {heard}"
+        captions[version] = f"{title}: {numbers[version]} a frame\nLSD {lsd:.1f} dB, STOI {heard}"
     return captions
 
 
@@ -67,9 +65,9 @@ def _thinned(level: Array) -> tuple[Array, int]:
 
 def spectrograms(s: Settings, view: View) -> Figure:
     traces, axes, labels = [], {}, []
-    for index, (route, title) in enumerate(_TITLES.items()):
-        level, stride = _thinned(spectra.power_to_db(clip_power(s, route)))
-        number, left = str(index + 1) if index else "", index / len(ROUTES)
+    for index, (version, title) in enumerate(_TITLES.items()):
+        level, stride = _thinned(clip_level(s, version))
+        number, left = str(index + 1) if index else "", index / len(VERSIONS)
         place = {"dx": stride * _FRAME_SECONDS, "dy": _KHZ[1], "xaxis": f"x{number}"}
         traces.append(parts.raster(level.T, *_LEVELS, colors.LEVEL_SCALE, zsmooth="fast", **place))
         span = (0, len(level) * place["dx"])
@@ -80,7 +78,7 @@ def spectrograms(s: Settings, view: View) -> Figure:
 
 
 def waveforms(s: Settings, view: View) -> Figure:
-    original, ours = (clip_samples(s, r) for r in ("original", "resynthesized"))
+    original, ours = clip_samples(s, "original"), clip_samples(s, "resynthesized")
     seconds, peak = np.arange(len(original)) / spectra.SAMPLE_RATE, np.abs(original).max()
     traces = [
         parts.line(original / peak + 1, "Original", colors.TRUTH, x=seconds, width=1),
@@ -95,8 +93,8 @@ def _frame(s: Settings, view: View) -> int:
 
 
 def frame_spectrum(s: Settings, view: View) -> Figure:
-    def level(route: str) -> Array:
-        return spectra.power_to_db(clip_power(s, route)[_frame(s, view)])
+    def level(version: str) -> Array:
+        return np.asarray(clip_level(s, version)[_frame(s, view)])
 
     traces = [
         parts.line(level("original"), "True", colors.TRUTH, x=_KHZ),
@@ -108,8 +106,8 @@ def frame_spectrum(s: Settings, view: View) -> Figure:
 
 def frame_mfcc(s: Settings, view: View) -> Figure:
     frame = _frame(s, view)
-    truth = training_set(s).normalize("mfcc", held_out(s)[0].mfcc[frame, : s.n_mfcc])
-    estimate = held_out_recall(s, "mfcc").estimates["mfcc"][frame]
+    truth = ASSOCIATION.held_out(s)["mfcc"][0][frame]
+    estimate = recall_of(s, "mfcc").estimates["mfcc"][frame]
     traces = [
         parts.line(truth, "True", colors.TRUTH, width=3, mode="lines+markers"),
         parts.line(estimate, "Ours", colors.OURS, mode="lines+markers", compare=True),
@@ -123,13 +121,13 @@ def shares(s: Settings, view: View) -> Figure:
 
 
 def errors(s: Settings, view: View) -> Figure:
-    return association.errors({name: experiment.errors(s, name) for name in RECALLED})
+    return association.errors(ASSOCIATION.all_errors(s))
 
 
 def residuals(s: Settings, view: View) -> Figure:
     curves = {
-        f"Recall of the {what}": held_out_recall(s, name).residuals.max(axis=1)
-        for name, what in RECALLED.items()
+        f"Recall of the {what}": recall_of(s, name).residuals.max(axis=1)
+        for name, what in ASSOCIATION.recalled.items()
     }
     return association.residuals(curves, network(s))
 

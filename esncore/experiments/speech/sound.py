@@ -7,47 +7,47 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.data import spectra
 from esncore.experiments.speech.data import held_out
-from esncore.experiments.speech.network import (
-    decode,
-    decode_classically,
-    distance,
-    held_out_recall,
-    to_power,
-)
+from esncore.experiments.speech.decoders import decode, distance, held_out_by_librosa
+from esncore.experiments.speech.network import held_out_estimate
 from esncore.experiments.speech.settings import Settings
 from esncore.experiments.stages import stage
 
-ROUTES = ("original", "true_spectrum", "classic", "resynthesized")
+VERSIONS = ("original", "true_spectrum", "classic", "resynthesized")
 
 
 @stage
-def clip_power(s: Settings, route: str) -> Array:
-    """The spectrum (frames, 257) that a route has for the clip."""
+def clip_level(s: Settings, version: str) -> Array:
+    """The spectrum (frames, 257) in dB of one version of the clip."""
     clip = held_out(s)[0]
-    if route == "classic":
-        return decode_classically(s, [clip])[0]
-    if route != "resynthesized":
-        return spectra.db_to_power(clip.level)
-    if s.pitch and s.pitch_shift:
-        return decode(s, [replace(clip, pitch=clip.pitch * 2 ** (s.pitch_shift / 12))])[0]
-    return to_power(s, held_out(s), held_out_recall(s, "spectrum"))[0].copy()
+    if version == "classic":
+        return held_out_by_librosa(s)[0]
+    if version != "resynthesized":
+        return clip.level
+    level = held_out_estimate(s, "spectrum")[: len(clip.level)]
+    if not (s.pitch and s.pitch_shift):
+        return level
+    shifted = decode(s, replace(clip, pitch=clip.pitch * 2 ** (s.pitch_shift / 12)))
+    # The network has learnt that a higher pitch comes with a louder voice.
+    return spectra.match_loudness(shifted, level)
 
 
 @stage
-def clip_samples(s: Settings, route: str) -> Array:
+def clip_samples(s: Settings, version: str) -> Array:
     original = held_out(s)[0].samples
-    if route == "original":
+    if version == "original":
         return original
-    return spectra.power_to_samples(clip_power(s, route), len(original))
+    # Only our version changes in a drag of g or of the pitch.
+    to_samples = spectra.fast_griffin_lim if version == "resynthesized" else spectra.griffin_lim
+    return to_samples(spectra.db_to_power(clip_level(s, version)), len(original))
 
 
 def sounds(s: Settings) -> dict[str, Array]:
     """All at one gain, which the network cannot change. Only a diverged recall is turned down."""
-    clips = {route: clip_samples(s, route) for route in ROUTES}
-    gain = min(2, 0.7 / max(float(np.abs(clips[route]).max()) for route in ROUTES[:-1]))
+    clips = {version: clip_samples(s, version) for version in VERSIONS}
+    gain = min(2, 0.7 / max(float(np.abs(clips[version]).max()) for version in VERSIONS[:-1]))
     excess = float(clips["resynthesized"].std()) / (2 * spectra.LOUDNESS)
     clips["resynthesized"] = clips["resynthesized"] / max(1, excess)
-    return {route: np.clip(gain * samples, -1, 1) for route, samples in clips.items()}
+    return {version: np.clip(gain * samples, -1, 1) for version, samples in clips.items()}
 
 
 def intelligibility(original: Array, resynthesis: Array) -> float | None:
@@ -70,8 +70,8 @@ def _n_loud_frames(samples: Array) -> int:
 
 
 @stage
-def clip_scores(s: Settings, route: str) -> tuple[float, float | None]:
-    """The LSD of the route's spectrum, and the STOI of its sound."""
+def clip_scores(s: Settings, version: str) -> tuple[float, float | None]:
+    """The LSD of a version's spectrum, and the STOI of its sound."""
     clip = held_out(s)[0]
-    lsd = distance([clip], [clip_power(s, route)])
-    return lsd, intelligibility(clip.samples, clip_samples(s, route))
+    lsd = distance([clip], [clip_level(s, version)])
+    return lsd, intelligibility(clip.samples, clip_samples(s, version))

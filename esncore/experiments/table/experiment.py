@@ -1,42 +1,63 @@
 """Hidden state association between two groups of columns of the user's own table."""
 
-from copy import copy
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from esncore.arrays import Array
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
-from esncore.experiments.shared import association_checks, diagnoses
+from esncore.experiments.shared.association_checks import Remedy
+from esncore.experiments.shared.association_pipeline import Association, Modalities
+from esncore.experiments.shared.diagnoses import found
 from esncore.experiments.stages import stage
 from esncore.experiments.table.data import groups
 from esncore.experiments.table.settings import Settings
+from esncore.metrics import nmse
 from esncore.models.association import HiddenStateAssociator
 
 OTHER = {"a": "b", "b": "a"}
+_SAMPLE_ROWS = 100
 
 
-@stage
-def _with_inputs(s: Settings) -> HiddenStateAssociator:
-    model = HiddenStateAssociator(s.n_units, input_scale=s.input_scale, random_state=s.seed)
-    return model.fit_inputs(groups(s).train)
+class TableAssociation(Association[Settings]):
+    recalled: ClassVar = {"b": "columns of B", "a": "columns of A"}
+    share_setting = "balance"
+
+    def training(self, s: Settings) -> Modalities:
+        return groups(s).train
+
+    def training_sample(self, s: Settings) -> Modalities:
+        train = groups(s).train
+        return {group: rows[:: -(-len(rows) // _SAMPLE_ROWS)] for group, rows in train.items()}
+
+    def held_out(self, s: Settings) -> Modalities:
+        return groups(s).test
+
+    def unfitted(self, s: Settings) -> HiddenStateAssociator:
+        return HiddenStateAssociator(s.n_units, input_scale=s.input_scale, random_state=s.seed)
+
+    def readout_parameters(self, s: Settings) -> dict[str, Any]:
+        return {"balance": {"a": s.balance, "b": 1 - s.balance}, "alpha": s.alpha or None}
+
+    def error(self, s: Settings, name: str, truth: Array, estimate: Array) -> float:
+        """In standard deviations, so that a column's unit does not matter."""
+        spread = groups(s).train[name].std(axis=0)
+        return nmse(truth / spread, estimate / spread)
+
+    def ridge_remedy(self, name: str) -> Remedy:
+        return self.no_fit_remedy()
+
+    def no_fit_remedy(self) -> Remedy:
+        return Remedy("alpha", "raise the readout ridge, or pick columns that depend on each other")
 
 
-@stage
-def associator(s: Settings) -> HiddenStateAssociator:
-    model: HiddenStateAssociator = copy(_with_inputs(s))
-    model.set_params(balance={"a": s.balance, "b": 1 - s.balance}, alpha=s.alpha or None)
-    return model.fit_readouts(groups(s).train)
+ASSOCIATION = TableAssociation()
 
 
-@stage
-def recalled(s: Settings, group: str) -> tuple[Array, Diagnosis | None]:
-    """The held-out rows of one group from those of the other, and whether that failed to settle."""
-    given = OTHER[group]
-    recall = associator(s).recall({given: groups(s).test[given]}, keep_path=False)
-    what = f"group {group.upper()}"
-    moving = association_checks.not_settled(recall, what, "alpha", "raise the readout ridge")
-    return recall.estimates[group], moving
+def estimate(s: Settings, group: str) -> Array:
+    """The held-out rows of one group, recalled from those of the other."""
+    recalled: Array = ASSOCIATION.held_out_recall(s, group).estimates[group]
+    return recalled
 
 
 @stage
@@ -50,11 +71,11 @@ def linear_estimate(s: Settings, group: str) -> Array:
 
 
 def arrays(s: Settings) -> dict[str, Array]:
-    return groups(s).test | {f"{group}_estimate": recalled(s, group)[0] for group in OTHER}
+    return groups(s).test | {f"{group}_estimate": estimate(s, group) for group in OTHER}
 
 
 def features(s: Settings) -> dict[str, Array]:
-    model, test = associator(s), groups(s).test
+    model, test = ASSOCIATION.network(s), groups(s).test
     return {f"hidden_from_{group}": model.transform({group: test[group]}) for group in OTHER}
 
 
@@ -68,32 +89,25 @@ def curves(s: Settings) -> dict[str, dict[str, Array]]:
     columns = {
         "column": np.array(data.names["a"] + data.names["b"]),
         "group": np.array([group for group in OTHER for _ in data.names[group]]),
-        "error": shares({group: recalled(s, group)[0] for group in OTHER}),
+        "error": shares({group: estimate(s, group) for group in OTHER}),
         "error_linear": shares({group: linear_estimate(s, group) for group in OTHER}),
     }
     return {"columns": columns}
 
 
 def models(s: Settings) -> dict[str, Any]:
-    return {"associator": associator(s)}
+    return {"model": ASSOCIATION.network(s), "associator": ASSOCIATION.network(s)}
 
 
 def measure(s: Settings) -> dict[str, float]:
     data = groups(s)
-    return {f"error_{group}": data.error(group, recalled(s, group)[0]) for group in "ba"} | {
+    return {f"error_{group}": data.error(group, estimate(s, group)) for group in "ba"} | {
         f"error_{group}_linear": data.error(group, linear_estimate(s, group)) for group in "ba"
     }
 
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
-    checks, metrics = [groups(s).marker], measure(s)
-    for group in "ba":
-        error, what = metrics[f"error_{group}"], f"estimate of {group.upper()}"
-        remedy = "raise the readout ridge, or pick columns that depend on each other"
-        checks += [recalled(s, group)[1], diagnoses.worse_than_mean(error, what, "alpha", remedy)]
-    shares = {f"group {group.upper()}": share for group, share in associator(s).shares_.items()}
-    checks.append(association_checks.drowned_out(shares, "balance", "move the share of A"))
-    return diagnoses.found(*checks)
+    return found(groups(s).marker, *ASSOCIATION.diagnose(s))
 
 
 _SCALE = "on held-out rows: 0 is perfect, 1 is predicting the mean."

@@ -27,10 +27,7 @@ class View(BaseSettings):
 def estimates(group: str, s: Settings, view: View) -> Figure:
     data = groups(s)
     column = min(getattr(view, f"column_{group}"), len(data.names[group])) - 1
-    truth, estimate = (
-        data.test[group][:, column],
-        experiment.recalled(s, group)[0][:, column],
-    )
+    truth, estimate = data.test[group][:, column], experiment.estimate(s, group)[:, column]
     # Thinned by the error, so that the worst estimates stay in the picture.
     shown = parts.peak_indices(estimate - truth, _MAX_MARKERS)
     everything = np.concatenate([truth, data.train[group][:, column]])
