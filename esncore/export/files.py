@@ -12,15 +12,34 @@ import numpy as np
 import soundfile
 
 import esncore
+from esncore import spreadsheet
 from esncore.arrays import Array
 from esncore.data.spectra import SAMPLE_RATE
-from esncore.experiments.experiment import Experiment, Result
+from esncore.experiments.experiment import Result
+from esncore.export import names
 from esncore.export.script import python_script
 
 
-def summary_json(experiment: Experiment[Any], result: Result[Any]) -> str:
+def downloads(result: Result[Any]) -> dict[str, Callable[[], bytes]]:
+    """Each file's name, with the function that makes it. The run's uploads are among them."""
+    makers: dict[str, Callable[[], bytes]] = {
+        names.SUMMARY: lambda: summary_json(result).encode(),
+        names.SCRIPT: lambda: python_script(result).encode(),
+        names.ARRAYS: lambda: npz_bytes(result.arrays()),
+        names.FEATURES: lambda: npz_bytes(result.features()),
+        names.MODELS: lambda: _model_bytes(result.models()),
+    }
+    made = {name: makers[name] for name in names.of_every_run(result.experiment)}
+    made |= {name: partial(csv_bytes, table) for name, table in names.tables(result).items()}
+    made |= {name: partial(wav_bytes, clip) for name, clip in names.clips(result).items()}
+    for setting, name in names.uploads(result).items():
+        made[name] = partial(bytes, getattr(result.settings, setting).content)
+    return made
+
+
+def summary_json(result: Result[Any]) -> str:
     summary = {
-        "experiment": experiment.name,
+        "experiment": result.experiment.name,
         "settings": result.settings.as_dict(),
         "metrics": result.metrics,
         "diagnoses": [asdict(diagnosis) for diagnosis in result.diagnoses],
@@ -36,40 +55,20 @@ def wav_bytes(samples: Array) -> bytes:
 
 def npz_bytes(arrays: Mapping[str, Any]) -> bytes:
     buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **arrays)
+    np.savez(buffer, **arrays)
     return buffer.getvalue()
 
 
-def _as_text(cell: Any) -> Any:
-    """Keeps a spreadsheet from running a user's text as a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
-
-
 def csv_bytes(columns: Mapping[str, Array]) -> bytes:
-    text = io.StringIO()
+    buffer = io.StringIO()
     rows = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
-    csv.writer(text).writerows(map(_as_text, row) for row in (columns, *rows))
-    return text.getvalue().encode()
+    csv.writer(buffer).writerows(map(spreadsheet.as_text, row) for row in (columns, *rows))
+    text = buffer.getvalue()
+    # ASCII needs no byte order mark, which numpy would take for part of the first name.
+    return text.encode("ascii" if text.isascii() else spreadsheet.ENCODING)
 
 
 def _model_bytes(models: Mapping[str, Any]) -> bytes:
     buffer = io.BytesIO()
     esncore.save(dict(models), buffer)
     return buffer.getvalue()
-
-
-def downloads(experiment: Experiment[Any], result: Result[Any]) -> dict[str, Callable[[], bytes]]:
-    """Each file's name, with the function that makes it."""
-    made: dict[str, Callable[[], bytes]] = {
-        "result.json": summary_json(experiment, result).encode,
-        "script.py": python_script(experiment, result.settings).encode,
-    }
-    for name, arrays in {"arrays": result.arrays(), "features": result.features()}.items():
-        if arrays:
-            made[f"{name}.npz"] = partial(npz_bytes, arrays)
-    made |= {f"{name}.csv": partial(csv_bytes, table) for name, table in result.curves().items()}
-    made |= {f"{name}.wav": partial(wav_bytes, clip) for name, clip in result.sounds().items()}
-    if models := result.models():
-        made["models.esn"] = partial(_model_bytes, models)
-    return made

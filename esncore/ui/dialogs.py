@@ -59,10 +59,9 @@ def _export(page: "ExperimentPage") -> None:
         _show_link(page)
     if (result := page.memory.published.get("result")) is None:
         return
-    experiment = page.experiment({})
     code.caption("This prints the numbers on screen.")
-    code.code(script.python_script(experiment, result.settings), language="python")
+    code.code(script.python_script(result), language="python")
     downloads.caption("To save a figure as SVG or PNG, use the buttons beside its title.")
     with downloads.container(horizontal=True):
-        for name, make in files.downloads(experiment, result).items():
+        for name, make in files.downloads(result).items():
             st.download_button(name, make, name, on_click="ignore")

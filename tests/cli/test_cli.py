@@ -55,7 +55,7 @@ def test_help_lists_every_setting(name, capsys):
         ("run cosine", "invalid choice"),
         ("run", "required: experiment"),
         ("run signal --file nowhere.csv", "There is no file 'nowhere.csv'"),
-        (f"run sine --out {__file__}", "File exists"),
+        (f"run sine --out {__file__}", "is not a folder that you can write to"),
         ("--port 99999", "--port must be from 1 to 65535"),
         ("--lessons nowhere", "nowhere holds no lessons"),
     ],
