@@ -104,7 +104,9 @@ class OutputFolder:
         ]
 
     def _is_input(self, path: Path) -> bool:
-        places = [place for place in (path, path.parent, *path.parent.resolve().parents) if place.exists()]
+        places = [
+            place for place in (path, path.parent, *path.parent.resolve().parents) if place.exists()
+        ]
         return any(place.samefile(given) for place in places for given in self.inputs)
 
     def _obstacle(self, name: str) -> str | None:

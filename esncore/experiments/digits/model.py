@@ -50,7 +50,7 @@ class DigitModel:
 
     def read_out(self, states: Array, columns: Array) -> Array:
         """The second half of `predict`, for one strip whose states are at hand."""
-        if not isinstance(self.readout, GatedReadout):
+        if isinstance(self.readout, Readout):
             return self.readout.predict(states)
         delayed = np.pad(columns, ((self.delay, 0), (0, 0)))[: len(columns)]
         return np.asarray(self.readout.predict(states, delayed))
