@@ -28,8 +28,14 @@ def _one_sequence(u: Array) -> Array:
     return sequences.steps
 
 
+def _states(reservoir: Reservoir, u: Array, initial_state: Array | None = None) -> Array:
+    """An array, also if `set_output` has asked for tables."""
+    return np.asarray(reservoir.transform(u, initial_state))
+
+
 def activations(reservoir: Reservoir, states: Array) -> Array:
     """(T, N) values of tanh behind a run from zero. A slow unit's state hides that they pin."""
+    states = np.asarray(states)
     before = np.vstack([np.zeros_like(states[:1]), states[:-1]])
     return np.asarray(np.clip(before + (states - before) / reservoir.leak_rate, -1, 1))
 
@@ -38,7 +44,7 @@ def start_distances(reservoir: Reservoir, u: Array) -> Array:
     """(T,) distances between runs from zero and from a random state, as a share of the first."""
     check_is_fitted(reservoir)
     u, other = _one_sequence(u), stream(0, "other start state").uniform(-1, 1, len(reservoir.bias_))
-    gap = reservoir.transform(u) - reservoir.transform(u, initial_state=other)
+    gap = _states(reservoir, u) - _states(reservoir, u, other)
     return np.asarray(np.sqrt(np.einsum("ti,ti->t", gap, gap) / (other @ other)))
 
 
@@ -53,7 +59,7 @@ def lyapunov_exponent(reservoir: Reservoir, u: Array) -> float:
     A tiny disturbance is carried through each step's Jacobian, (1 - λ) I + λ diag(tanh') W.
     The first quarter of the steps only turn it towards the direction that grows fastest.
     """
-    states = reservoir.transform(_one_sequence(u)).astype(np.float64, copy=False)
+    states = _states(reservoir, _one_sequence(u)).astype(np.float64, copy=False)
     slopes = 1 - np.square(activations(reservoir, states))
     weights = sparse.csr_array(reservoir.weights_, dtype=np.float64)
     disturbance, spare = stream(0, "disturbance").standard_normal((2, states.shape[1]))
@@ -123,13 +129,13 @@ def memory_by_delay(reservoir: Reservoir, n_delays: int = 100, *, seed: int = 0)
     def recorded(name: str, n_steps: int) -> tuple[Array, Array]:
         u = np.pad(white_noise(n_steps, stream(seed, name)), (lead, 0), mode="wrap")
         past = sliding_window_view(u[lead - n_delays : -1], n_delays)[:, ::-1]
-        x = reservoir.transform(reservoir.input_offset_ + gain * u)
+        x = _states(reservoir, reservoir.input_offset_ + gain * u)
         return x[lead:], np.ascontiguousarray(past)
 
     n_slow = min(math.ceil(300 / reservoir.leak_rate), _LONGEST_RUN)
     x, past = recorded("memory training noise", max(2 * n_test, 10 * n_units, n_slow) + n_test)
     mean = x.mean(axis=0)
-    x -= mean
+    x = x - mean
     train, validation = slice(n_test, None), slice(n_test)
     gram, cross = x[train].T @ x[train], x[train].T @ past[train]
     candidates = [solve_ridge(gram, cross, ridge * np.diag(gram).mean()) for ridge in _RIDGES]

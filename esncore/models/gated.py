@@ -1,25 +1,23 @@
 """A readout that first estimates the distortion and then undoes it. Our extension."""
 
 from collections.abc import Callable, Iterable, Iterator
-from numbers import Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
 
 from esncore.arrays import Array
-from esncore.models.columns import column_names, refuse_moved_columns, remember_columns
+from esncore.models.base import Estimator
 from esncore.models.readout import Readout, ridge_regression
-from esncore.models.sequences import Sequences, read_sequences
+from esncore.models.rules import Rule, number
+from esncore.models.sequences import Sequences, named_columns, read_aligned
 from esncore.numerics.whitening import project
 
 Chunk = tuple[Array, Array, Array, Array]
 _MAX_CLASSES = 50
 
 
-class GatedReadout(BaseEstimator):
+class GatedReadout(Estimator):
     """p(t) = softmax(sharpness · (A x(t) + a)),  ŷ(t) = B (p(t) ⊗ u(t)) + bᵀ p(t).
 
     No linear readout can "undo this shift", which is a product of the shift and the input. Here
@@ -44,20 +42,22 @@ class GatedReadout(BaseEstimator):
         A with a, and B with b as its `target_mean`: E constants for each value in turn.
     """
 
+    _rules: ClassVar[dict[str, Rule]] = {"sharpness": number(), "ridge": number()}
+
     def __init__(self, sharpness: float = 8.0, *, ridge: float = 1e-6) -> None:
         self.sharpness = sharpness
         self.ridge = ridge
 
     def fit(self, x: Any, u: Any, target: Any, values: Any) -> Self:
         """States (T, N), the input to correct (T, D), target (T, E) and distortion values (T,)."""
-        states, inputs, wanted, amounts = _tables(x, u, target, values)
+        given = read_aligned({"x": x, "u": u, "target": target, "values": values})
+        states, inputs, wanted, amounts = (each.steps for each in given.values())
         if amounts.shape[1] != 1 or len(classes := np.unique(amounts)) > _MAX_CLASSES:
             raise ValueError(
                 f"values must be one of at most {_MAX_CLASSES} numbers for each step; round them."
             )
-        names = {"x": column_names(x), "u": column_names(u)}
         self.fit_chunks(lambda: [(states, inputs, wanted, amounts[:, 0])], classes)
-        remember_columns(self, {k: v for k, v in names.items() if v is not None} or None)
+        self._mark_fitted(named_columns({name: given[name] for name in ("x", "u")}))
         return self
 
     def fit_chunks(
@@ -68,10 +68,7 @@ class GatedReadout(BaseEstimator):
         `standardize=False` suits columns of one unit and a true zero, such as pixels: all get the
         same penalty, and all values of the distortion the same constant.
         """
-        for name, value in self.get_params().items():
-            if not (isinstance(value, Real) and 0 <= float(value) < np.inf):
-                raise ValueError(f"{name} must be a number of 0 or more, not {value!r}.")
-        remember_columns(self, None)
+        self._check_parameters()
         self.classes_ = np.asarray(classes)
         sums, counts = [], []
 
@@ -85,36 +82,33 @@ class GatedReadout(BaseEstimator):
         if standardize:
             self.mixer_ = self._centred_mixer(chunks(), np.sum(sums, axis=0) / sum(counts))
         else:
-            gated = ((_products(self._belief(x), u), target) for x, u, target, _ in chunks())
+            gated = ((_products(self._posterior(x), u), target) for x, u, target, _ in chunks())
             self.mixer_ = ridge_regression(gated, self.ridge)
+        self._mark_fitted(None)
         return self
 
     def predict_proba(self, x: Any) -> Any:
-        """(T, C): the belief in each of `classes_`; likewise for a batch or a list."""
-        check_is_fitted(self)
-        states = self._read("x", x, len(self.gate_.state_mean))
-        return states.restore(self._belief(states.steps))
+        """(T, C): the probability of each of `classes_`; likewise for a batch or a list."""
+        (states,) = self._read(x=x)
+        return states.restore(self._posterior(states.steps))
 
     def predict(self, x: Any, u: Any) -> Any:
         """(T, E) from states (T, N) and the input to correct (T, D); likewise a batch or a list."""
-        check_is_fitted(self)
+        states, inputs = self._read(x=x, u=u)
         mixer, n_classes = self.mixer_, len(self.classes_)
-        states = self._read("x", x, len(self.gate_.state_mean))
-        inputs = self._read("u", u, len(mixer.state_mean) // n_classes)
-        _check_lengths([states.steps, inputs.steps])
-        belief = self._belief(states.steps)
-        mixed = project(_products(belief, inputs.steps), mixer.state_mean, mixer.weights)
+        posterior = self._posterior(states.steps)
+        mixed = project(_products(posterior, inputs.steps), mixer.state_mean, mixer.weights)
         constants = mixer.target_mean.reshape(-1, mixed.shape[1])  # one row, or one for each value
-        mixed += belief @ np.broadcast_to(constants, (n_classes, mixed.shape[1]))
+        mixed += posterior @ np.broadcast_to(constants, (n_classes, mixed.shape[1]))
         return states.restore(mixed.astype(states.steps.dtype))
 
-    def _belief(self, states: Array) -> Array:
+    def _posterior(self, states: Array) -> Array:
         return np.asarray(softmax(self.sharpness * self.gate_.predict(states), axis=1))
 
     def _centred_mixer(self, chunks: Iterable[Chunk], mean: Array) -> Readout:
         """Fitted on p ⊗ [u - mean, 1], then rewritten for the raw u."""
         gated = (
-            (_products(self._belief(x), np.column_stack([u - mean, np.ones(len(u))])), target)
+            (_products(self._posterior(x), np.column_stack([u - mean, np.ones(len(u))])), target)
             for x, u, target, _ in chunks
         )
         fitted = ridge_regression(gated, self.ridge, standardize=True)
@@ -124,25 +118,17 @@ class GatedReadout(BaseEstimator):
         slopes = weights[:, :, :-1].reshape(len(weights), -1)
         return Readout(slopes, np.zeros(slopes.shape[1]), constants.ravel())
 
-    def _read(self, name: str, data: Any, fitted_width: int) -> Sequences:
-        found = read_sequences(data)
-        if (width := found.steps.shape[1]) != fitted_width:
-            raise ValueError(
-                f"{name} has {width} columns but had {fitted_width} in fit; give the same ones."
-            )
-        refuse_moved_columns(getattr(self, "feature_names_in_", {}).get(name), data)
-        return found
+    def _read(self, **inputs: Any) -> list[Sequences]:
+        self._check_fitted()
+        widths = {
+            "x": len(self.gate_.state_mean),
+            "u": len(self.mixer_.state_mean) // len(self.classes_),
+        }
+        found, columns = read_aligned(inputs), getattr(self, "feature_names_in_", {})
+        for name, sequences in found.items():
+            sequences.check_columns(widths[name], columns.get(name), "GatedReadout", repr(name))
+        return list(found.values())
 
 
-def _products(belief: Array, u: Array) -> Array:
-    return np.reshape(belief[:, :, None] * u[:, None, :], (len(u), -1))
-
-
-def _tables(*arrays: Any) -> list[Array]:
-    _check_lengths(tables := [read_sequences(array).steps for array in arrays])
-    return tables
-
-
-def _check_lengths(tables: list[Array]) -> None:
-    if len(set(lengths := [len(table) for table in tables])) > 1:
-        raise ValueError(f"The arrays have {lengths} steps; give each one row for every step.")
+def _products(posterior: Array, u: Array) -> Array:
+    return np.reshape(posterior[:, :, None] * u[:, None, :], (len(u), -1))

@@ -1,23 +1,21 @@
 """Distortion-invariant features (Šakėnas 2010, section 2)."""
 
+import math
+from copy import copy
 from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from esncore.arrays import Array
-from esncore.models.columns import (
-    check_columns,
-    column_names,
-    refuse_moved_columns,
-    remember_columns,
-)
-from esncore.models.sequences import Sequences, read_sequences, refuse_gaps
+from esncore.models.base import Transformer
+from esncore.models.rules import NONE, Rule, positive, whole
+from esncore.models.sequences import Sequences, read_aligned, refuse_moved_columns
 from esncore.numerics.moments import Moments, moments
 from esncore.numerics.whitening import column_scales, project, whitening_matrix
+
+# With fewer steps for each direction in the data, even unrelated views score close to 0.
+MIN_STEPS_PER_RANK = 2
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Solution:
     scores: Array
 
 
-class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class InvariantFeatures(Transformer):
     """y = P Z (x - mean), minimising <(y - ỹ)²> with zero mean, unit variance and no correlation.
 
     x and x̃ are two views of one thing, such as a reservoir's states for a signal and for its
@@ -57,6 +55,9 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         P Z, most invariant first.
     scores_ : (rank,) ndarray
         Every feature's variance of y - ỹ: 0 is invariant, 2 is unrelated between the views.
+        All are NaN while `partial_fit` has seen fewer than two steps for each direction.
+    chance_score_ : float
+        About the lowest score that unrelated noise reaches with as many steps and directions.
     whitening_ : (rank, N) ndarray
     projection_ : (K, rank) ndarray
     mean_ : (N,) ndarray
@@ -65,31 +66,58 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
     n_components_, n_features_in_, n_samples_seen_ : int
     """
 
+    _rules: ClassVar[dict[str, Rule]] = {
+        "n_components": whole() | NONE,
+        "half_life": positive() | NONE,
+    }
+    _unused_by_fit = ("n_components",)
+
     def __init__(self, n_components: int | None = None, *, half_life: float | None = None) -> None:
         self.n_components = n_components
         self.half_life = half_life
 
     def fit(self, x: Any, x_tilde: Any) -> Self:
         """Learn from two views, each (T, N), (B, T, N) or a list of (T, N), paired step by step."""
-        self._add(x, x_tilde, fresh=True)._solved()
-        return self
+        first, second = _read_pair(x, x_tilde)
+        if len(first.steps) < first.width:
+            raise ValueError(
+                f"x has {len(first.steps)} samples (steps) of {first.width} columns, so some "
+                "features would be invariant by chance; put time first, or give more steps."
+            )
+        return self._add(first, second, fresh=True).require_enough_steps()
 
     def partial_fit(self, x: Any, x_tilde: Any) -> Self:
         """Add a chunk. Any chunking gives what `fit` gives; the solving waits until first use."""
-        return self._add(x, x_tilde, fresh=not self.__sklearn_is_fitted__())
+        return self._add(*_read_pair(x, x_tilde), fresh=not self.__sklearn_is_fitted__())
+
+    def require_enough_steps(self) -> Self:
+        """Raise a ValueError, and forget the data, if it was too short for scores to mean much."""
+        if not self.has_enough_steps_:
+            message = (
+                f"{self._effective_steps():.0f} samples (steps) are too few for {self.rank_} "
+                "directions, so some features would be invariant by chance; give at least "
+                f"{MIN_STEPS_PER_RANK * self.n_features_in_} steps, or fewer units."
+            )
+            if self._effective_steps() < self.n_samples_seen_:
+                message = f"With half_life={self.half_life}, the remembered {message}"
+            del self.fitted_params_
+            raise ValueError(message)
+        return self
 
     def transform(self, x: Any) -> Any:
         """The features: (T, N) -> (T, K), and likewise for a batch or a list."""
-        components, sequences = self.components_, read_sequences(x)
-        self._check_width(sequences)
-        check_columns(self, x)
-        return sequences.restore(project(sequences.steps, self.mean_, components))
+        sequences = self._read(x)
+        return self._output(sequences, project(sequences.steps, self.mean_, self.components_))
 
     def fit_transform(self, x: Any, x_tilde: Any) -> Any:
         return self.fit(x, x_tilde).transform(x)
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
-        return np.array([f"invariant{k}" for k in range(self.n_components_)], dtype=object)
+    def first(self, n_components: int | None) -> Self:
+        """A copy that gives only this many features, and shares the solution."""
+        self._solved()
+        shortened = copy(self)
+        shortened.n_components = n_components
+        return shortened
 
     @property
     def components_(self) -> Array:
@@ -105,19 +133,31 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
 
     @property
     def scores_(self) -> Array:
-        return self._solved().scores
+        return self._solved().scores if self.has_enough_steps_ else np.full(self.rank_, np.nan)
+
+    @property
+    def has_enough_steps_(self) -> bool:
+        return MIN_STEPS_PER_RANK * self.rank_ <= self._effective_steps()
+
+    @property
+    def chance_score_(self) -> float:
+        """The lower edge of Wachter's distribution, which the scores of Gaussian noise follow."""
+        ratio = min(self.rank_ / self._effective_steps(), 1)
+        return 2 - 2 * math.sqrt(ratio * (2 - ratio))
 
     @property
     def rank_(self) -> int:
-        return len(self.scores_)
+        return len(self._solved().scores)
 
     @property
     def n_components_(self) -> int:
         return len(self.components_)
 
+    _n_features_out = n_components_
+
     @property
     def mean_(self) -> Array:
-        check_is_fitted(self)
+        self._check_fitted()
         return self.sum_.mean / 2
 
     @property
@@ -127,14 +167,16 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         scatter = total.scatter + gap.scatter + np.outer(gap.mean, gap.mean * gap.weight)
         return Moments(2 * total.weight, mean, scatter / 2)
 
-    def _add(self, x: Any, x_tilde: Any, *, fresh: bool) -> Self:
-        first, second = _read_pair(x, x_tilde)
-        refuse_moved_columns(names := column_names(x), x_tilde)
+    def _effective_steps(self) -> float:
+        """Under forgetting, Kish's effective sample size tends to twice the total weight."""
+        return min(self.n_samples_seen_, 2 * self.sum_.weight)
+
+    def _add(self, first: Sequences, second: Sequences, *, fresh: bool) -> Self:
+        self._check_parameters()
+        self._check_n_components(first.width)
         if not fresh:
-            self._check_width(first)
-            check_columns(self, x)
+            self._check_columns(first)
         a, b = first.steps, second.steps
-        self._check_parameters(a.shape[1])
         weights = None
         if self.half_life is not None:
             weights = 0.5 ** (np.arange(len(a))[::-1] / self.half_life)
@@ -142,8 +184,8 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
             total = moments(a, b, np.add, weights)
             gap = moments(a, b, np.subtract, weights)
         except ValueError:  # only now is a pass over the data to find a NaN worth its time
-            refuse_gaps(first)
-            refuse_gaps(second)
+            first.refuse_gaps("'x'")
+            second.refuse_gaps("'x_tilde'")
             raise
         n_steps, resolution = len(a), max(float(np.finfo(v.dtype).eps) for v in (a, b))
         if not fresh:
@@ -156,41 +198,26 @@ class InvariantFeatures(TransformerMixin, BaseEstimator, auto_wrap_output_keys=N
         self.resolution_: float = resolution
         self.n_features_in_: int = a.shape[1]
         self.solution_: Solution | None = None
-        if fresh:
-            remember_columns(self, names)
+        self._mark_fitted(first.columns if fresh else getattr(self, "feature_names_in_", None))
         return self
 
     def _solved(self) -> Solution:
-        check_is_fitted(self)
-        self._check_parameters(self.n_features_in_)
+        self._check_fitted()
+        self._check_n_components(self.n_features_in_)
         if self.solution_ is None:
             self.solution_ = _solve(self.moments_, self.difference_, self.resolution_)
         return self.solution_
 
-    def _check_width(self, sequences: Sequences) -> None:
-        if (width := sequences.steps.shape[1]) != self.n_features_in_:
+    def _check_n_components(self, width: int) -> None:
+        if self.n_components is not None and self.n_components > width:
             raise ValueError(
-                f"The data has {width} columns but the features were fitted on "
-                f"{self.n_features_in_}; put time first and units last, or fit again."
+                f"n_components must be None or from 1 to the {width} columns of the data, "
+                f"not {self.n_components!r}."
             )
-
-    def _check_parameters(self, width: int) -> None:
-        count, half_life = self.n_components, self.half_life
-        if count is not None and not (isinstance(count, Integral) and 1 <= count <= width):
-            raise ValueError(
-                f"n_components must be None or a whole number from 1 to the {width} columns "
-                f"of the data, not {count!r}."
-            )
-        if half_life is not None and not (isinstance(half_life, Real) and half_life > 0):
-            raise ValueError(f"half_life must be None or a number above 0, not {half_life!r}.")
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "sum_")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
 
@@ -208,12 +235,11 @@ def _solve(both: Moments, difference: Moments, resolution: float) -> Solution:
 def _read_pair(x: Any, x_tilde: Any) -> tuple[Sequences, Sequences]:
     if x_tilde is None:
         raise ValueError("x_tilde is missing; give a second view of x, such as a distorted run.")
-    first, second = (read_sequences(view, check_finite=False) for view in (x, x_tilde))
-    if first.steps.shape != second.steps.shape:
+    first, second = read_aligned({"x": x, "x_tilde": x_tilde}, check_finite=False).values()
+    if first.width != second.width:
         raise ValueError(
-            f"x has {first.steps.shape} steps and columns but x_tilde has {second.steps.shape}; "
-            "give two views of the same steps."
+            f"x has {first.width} columns but x_tilde has {second.width}; "
+            "give two views with the same columns."
         )
-    if not np.array_equal(first.bounds, second.bounds):
-        raise ValueError("x and x_tilde are cut into different sequences; pair them one to one.")
+    refuse_moved_columns(first.columns, second.columns)
     return first, second

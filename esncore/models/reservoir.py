@@ -1,15 +1,13 @@
 """The echo state network's reservoir."""
 
 import math
-from numbers import Integral, Real
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from esncore.arrays import Array
-from esncore.models.columns import check_columns, column_names, remember_columns
+from esncore.models.base import Transformer
+from esncore.models.rules import NONE, SEED, Rule, number, one_of, positive, whole
 from esncore.models.sequences import Sequences, read_sequences
 from esncore.numerics.kernel.layout import Layout
 from esncore.numerics.kernel.run import run
@@ -19,7 +17,7 @@ from esncore.numerics.weights import recurrent_weights
 AUTO_DRIVE = 0.5
 
 
-class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class Reservoir(Transformer):
     """x(t) = (1 - λ) x(t-1) + λ tanh(W_in u(t) + W x(t-1) + b), from x(-1) = 0.
 
     This is Eq. 1 of Šakėnas (2010). The bias b is an addition, and the paper gives no density.
@@ -29,7 +27,7 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
     n_units : int
         N, the number of units.
     spectral_radius : float
-        The largest magnitude of an eigenvalue of W. Changing it only rescales W.
+        The largest magnitude of an eigenvalue of W. Another value gives the same W, rescaled.
     leak_rate : float in (0, 1]
         λ, the share of its state that a unit replaces at each step.
     input_scale : float or "auto"
@@ -56,6 +54,18 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
         D, the number of input channels.
     """
 
+    _rules: ClassVar[dict[str, Rule]] = {
+        "n_units": whole(),
+        "spectral_radius": number(),
+        "leak_rate": positive(1),
+        "input_scale": number() | one_of("auto"),
+        "bias_scale": number(),
+        "fan_in": whole() | NONE,
+        "random_state": SEED,
+        "n_jobs": whole() | one_of(-1) | NONE,
+    }
+    _unused_by_fit = ("n_jobs",)
+
     def __init__(
         self,
         n_units: int = 500,
@@ -80,20 +90,20 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
     def fit(self, u: Any, y: Any = None) -> Self:
         """Draw the weights for input like `u`, which has any form that `transform` takes."""
         self._check_parameters()
-        steps, names = read_sequences(u).steps, column_names(u)
-        seed, n_channels = as_seed(self.random_state), steps.shape[1]
+        sequences = read_sequences(u)
+        seed, n_channels = as_seed(self.random_state), sequences.width
         n_units, fan_in = int(self.n_units), self.fan_in and int(self.fan_in)
         input_draw = stream(seed, "input weights").uniform(-1, 1, (n_channels, n_units)).T
         self.weights_ = recurrent_weights(n_units, fan_in, float(self.spectral_radius), seed)
         self.bias_ = self.bias_scale * stream(seed, "bias").uniform(-1, 1, n_units)
         if self.input_scale == "auto":
-            self.input_offset_, gains = _standardiser(steps)
+            self.input_offset_, gains = _standardiser(sequences.steps)
         else:
             self.input_offset_, gains = np.zeros(n_channels), np.full(n_channels, self.input_scale)
         self.input_weights_ = np.ascontiguousarray(input_draw * gains)
         self.bias_ -= self.input_weights_ @ self.input_offset_
         self.n_features_in_ = n_channels
-        remember_columns(self, names)
+        self._mark_fitted(sequences.columns)
         return self
 
     def transform(self, u: Any, initial_state: Array | None = None) -> Any:
@@ -102,23 +112,24 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
         Each sequence starts from zero, or from `initial_state`: (N,) for all or (B, N) for each.
         float32 stays float32; all else becomes float64.
         """
-        check_is_fitted(self)
-        self._check_parameters()
-        sequences = read_sequences(u)
-        if (width := sequences.steps.shape[1]) != self.input_weights_.shape[1]:
-            raise ValueError(
-                f"The input has {width} channels but the reservoir was fitted on "
-                f"{self.input_weights_.shape[1]}; put time first and channels last, or fit again."
-            )
-        check_columns(self, u)
+        sequences = self._read(u)
         starts = self._start_states(initial_state, len(sequences))
         layout, steps = self._centred(sequences)
         states = run(layout, steps, sequences.bounds, starts, self.spectral_radius, self.n_jobs)
-        return sequences.restore(states.astype(sequences.steps.dtype, copy=False))
+        return self._output(sequences, states.astype(sequences.steps.dtype, copy=False))
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.bias_)
 
     def _centred(self, sequences: Sequences) -> tuple[Layout, Array]:
         """The same update on input less its offset, which would otherwise swamp the digits."""
         steps, input_weights = sequences.steps, np.asarray(self.input_weights_)
+        if input_weights.shape[1] != sequences.width:  # the kernel checks no bounds
+            raise ValueError(
+                f"input_weights_ {input_weights.shape} does not fit {sequences.width} channels; "
+                "fit again on input of its width."
+            )
         gains = np.abs(input_weights).max(axis=0)
         peak = sequences.peak + float(np.abs(self.input_offset_).max())
         if peak * float(gains.sum()) == math.inf:
@@ -142,35 +153,6 @@ class Reservoir(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  #
         if not (np.abs(state) < 1e18).all():
             raise ValueError("initial_state holds NaN or a huge value; give states from -1 to 1.")
         return np.broadcast_to(state, shape)
-
-    def _check_parameters(self) -> None:
-        size, count = "a number of 0 or more", "a whole number of 1 or more"
-        leak, scale, jobs = self.leak_rate, self.input_scale, self.n_jobs
-        rules = {
-            "n_units": (_is_count(self.n_units), count),
-            "spectral_radius": (_is_size(self.spectral_radius), size),
-            "leak_rate": (_is_size(leak) and 0 < leak <= 1, "above 0 and at most 1"),
-            "input_scale": (_is_size(scale) or str(scale) == "auto", f'{size}, or "auto"'),
-            "bias_scale": (_is_size(self.bias_scale), size),
-            "fan_in": (self.fan_in is None or _is_count(self.fan_in), f"{count}, or None"),
-            "n_jobs": (jobs in (None, -1) or _is_count(jobs), f"{count}, -1 or None"),
-        }
-        for name, (holds, rule) in rules.items():
-            if not holds:
-                raise ValueError(f"{name} must be {rule}, not {getattr(self, name)!r}.")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
-
-
-def _is_count(value: Any) -> bool:
-    return isinstance(value, Integral) and int(value) >= 1
-
-
-def _is_size(value: Any) -> bool:
-    return isinstance(value, Real) and 0 <= float(value) < math.inf
 
 
 def _standardiser(steps: Array) -> tuple[Array, Array]:

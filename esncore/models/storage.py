@@ -1,6 +1,7 @@
 """Saves fitted models as an uncompressed zip of `model.json` and npy arrays, with no pickle.
 
-Loading builds only the classes listed here, and runs nothing from the file.
+Only public attributes are stored. Loading builds only the classes listed here, and runs nothing
+from the file.
 """
 
 import json
@@ -8,7 +9,8 @@ import math
 import os
 import uuid
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
@@ -18,12 +20,10 @@ from numpy.lib import format as npy
 from scipy import sparse
 
 from esncore.arrays import Array
+from esncore.models.migrations import MIGRATIONS
 
 FORMAT = "esncore model"
-VERSION = 1
-# When a class's attributes change, raise VERSION and add, under the old number, a function that
-# rewrites that version's tree into the next one's.
-MIGRATIONS: dict[int, Callable[[Any], Any]] = {}
+VERSION = 2
 
 # The names on the left are in users' files: when a class moves, change only the right.
 CLASSES = {
@@ -146,10 +146,20 @@ def _encode(value: Any, arrays: list[Array]) -> Any:
     if isinstance(value, np.random.RandomState):
         return {"random_state": _encode(value.get_state(legacy=False), arrays)}
     if name := _NAMES.get(f"{type(value).__module__}.{type(value).__qualname__}"):
-        return {name: dict(zip(vars(value), each(vars(value).values()), strict=True))}
+        return {name: {key: _encode(part, arrays) for key, part in _state(value).items()}}
     raise ValueError(
         f"A {type(value).__name__} cannot be saved; give an esncore estimator or a dict of them."
     )
+
+
+def _state(model: Any) -> dict[str, Any]:
+    """A dataclass's fields, or an estimator's parameters, fitted attributes and `set_output`."""
+    if is_dataclass(model):
+        return {field.name: getattr(model, field.name) for field in fields(model)}
+    fitted = {key: part for key, part in vars(model).items() if key[-1] == "_" and key[0] != "_"}
+    output = vars(model).get("_sklearn_output_config", {}).get("transform", "default")
+    chosen = {} if output == "default" else {"set_output": output}
+    return {**model.get_params(deep=False), **fitted, **chosen}
 
 
 def _decode(tree: Any, archive: zipfile.ZipFile) -> Any:
@@ -180,6 +190,8 @@ def _decode(tree: Any, archive: zipfile.ZipFile) -> Any:
             return _random_source(kind, _decode(content, archive))
     module, _, class_name = CLASSES[kind].rpartition(".")
     model = object.__new__(getattr(import_module(module), class_name))
+    if output := content.pop("set_output", None):
+        model.set_output(transform=output)
     vars(model).update(zip(content, each(content.values()), strict=True))
     return model
 

@@ -14,13 +14,6 @@ def stream(seed: int, name: str) -> np.random.Generator:
 
 def as_seed(random_state: Any) -> int:
     """An estimator's `random_state` as a seed: the number itself, or a new draw."""
-    if isinstance(random_state, Integral) and int(random_state) >= 0:
+    if isinstance(random_state, Integral):
         return int(random_state)
-    if random_state is None or isinstance(
-        random_state, np.random.Generator | np.random.RandomState
-    ):
-        return int.from_bytes((random_state or np.random.default_rng()).bytes(8))
-    raise ValueError(
-        "random_state must be a whole number of 0 or more, a numpy generator or None, "
-        f"not {random_state!r}."
-    )
+    return int.from_bytes((random_state or np.random.default_rng()).bytes(8))

@@ -1,11 +1,11 @@
 """The edge of stability on a map of spectral radius against leak rate."""
 
-from copy import copy
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import ndimage
+from sklearn.base import clone
 
 from esncore import experiments, progress
 from esncore.arrays import Array
@@ -57,7 +57,8 @@ def _edge(
     copies = np.stack([u.reshape(len(u), -1)] * _N_STARTS)
 
     def is_stable(radius: float, leak: float) -> bool:
-        trial = copy(network).set_params(spectral_radius=radius, leak_rate=leak)
+        trial = clone(network).set_params(spectral_radius=radius, leak_rate=leak).fit(u)
+        trial.input_weights_, trial.bias_ = network.input_weights_, network.bias_
         trial.weights_ = radius * network.weights_
         # A reservoir that settles into one of several resting states has a negative exponent too.
         runs = trial.transform(copies, initial_state=starts)

@@ -57,6 +57,12 @@ def test_repeated_and_constant_units_change_no_error(data):
     assert list(found.metrics(9).values()) == pytest.approx([plain.metrics(7)["nrmse"]] * 4)
 
 
+def test_too_few_steps_are_diagnosed(data):
+    for n_steps, is_short in ((10, True), (400, False)):
+        found = recovery.compare([[part[:n_steps] for part in data[:3]]], [data[3:]])
+        assert ("too_few_steps" in [each.code for each in found.diagnoses(2)]) == is_short
+
+
 def test_a_correlation_map_points_at_the_channel_and_lag_that_a_feature_copies():
     u = np.random.default_rng(0).normal(size=(3000, 5))
     maps = recovery.correlation_maps(np.roll(u[:, [3]], 2, axis=0), u, window=12)

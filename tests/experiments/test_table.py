@@ -81,7 +81,7 @@ def test_rows_that_are_left_out_are_counted(monkeypatch):
 
 def test_a_lopsided_share_and_unrelated_columns_are_diagnosed():
     assert "drowned_out" in codes(run(Settings(balance=0.01)))
-    unrelated = Settings(file=csv({"x": X[:60], "y": NOISE[:60]}), alpha=1e-6, input_scale=10)
+    unrelated = Settings(file=csv({"x": X[:60], "y": NOISE[:60]}), alpha=0.1, input_scale=10)
     assert "worse_than_mean" in codes(run(unrelated))
 
 

@@ -12,10 +12,11 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import Ridge
 
 from esncore import HiddenStateAssociator, progress
+from esncore.data.digits import load_mnist_map
 from esncore.metrics import nmse, nrmse
 from esncore.models.association import RECURRENCE
 
-PAPER_FORM = {"standardize": False, "rehearsals": 0, "feedback_gain": 1, "clip": False}
+PAPER_FORM = {"standardize": False, "rehearsals": 0, "feedback_gain": 1}
 
 
 def curve(n=300, seed=0):
@@ -150,6 +151,38 @@ def test_units_and_offsets_do_not_matter():
     np.testing.assert_allclose((estimate + 3) * 1e6, plain, atol=1e-5)
 
 
+def test_estimates_leave_the_training_range_unless_clipped():
+    a, beyond = np.linspace(0, 1, 200), np.array([1.2, 1.4, 1.6])
+    hsa = HiddenStateAssociator(random_state=0).fit({"a": a, "b": 2 * a})
+    assert np.all(np.diff([2, *hsa.predict({"a": beyond})["b"]]) > 0.01)
+    np.testing.assert_array_equal(hsa.set_params(clip=True).predict({"a": beyond})["b"], 2)
+
+
+@pytest.mark.parametrize("wild", [[9999], [-9999], [9999, -999, 9999]])
+def test_an_outlier_is_named_and_spoils_nothing_else(wild):
+    data, test = curve(), curve(seed=1)
+    clean = small().fit(data)
+    data["point"][17 : 17 + len(wild), 0] = wild
+    with pytest.warns(UserWarning, match="'point' has the outlier -?9999 at row 17, column 0"):
+        spoilt = small().fit(data)
+    for cue, wanted in [("t", "point"), ("point", "t")]:
+        errors = [nrmse(test[wanted], m.predict({cue: test[cue]})[wanted]) for m in (clean, spoilt)]
+        assert errors[1] < errors[0] + 0.02
+
+
+@pytest.mark.filterwarnings("error")
+def test_rare_ink_rare_classes_pulses_and_long_tails_are_no_outliers():
+    rng = np.random.default_rng(0)
+    data = {
+        "image": load_mnist_map()[0][:1500],
+        "label": np.eye(500)[rng.integers(500, size=1500)],
+        "pulses": (np.arange(1500) % 50 == 0) + 0.001 * rng.normal(size=1500),
+        "tails": rng.lognormal(size=(1500, 20)),
+    }
+    for name, scaling in small().fit_inputs(data).scalings_.items():
+        np.testing.assert_array_equal(scaling.high, data[name].max(axis=0))
+
+
 def test_a_constant_modality_is_recalled_as_that_constant():
     data = {**curve(), "flat": np.full(300, 0.1)}
     hsa = small().fit(data)
@@ -179,6 +212,14 @@ def test_recurrence_remembers_and_respects_sequence_boundaries():
     assert nmse(test["before"][1], together[1]) < 0.3 * nmse(test["before"][1], static[1])
 
 
+def test_a_batch_is_a_list_of_equally_long_sequences():
+    train = {name: np.array(parts)[..., None] for name, parts in echoes([50] * 4, 0).items()}
+    hsa = small(recurrence=0.4).fit(train)
+    batch, parts = (hsa.recall({"now": form(train["now"])}) for form in (np.array, list))
+    np.testing.assert_array_equal(batch.estimates["before"], parts.estimates["before"])
+    np.testing.assert_array_equal(batch.path["before"][:, 2], parts.path["before"][2])
+
+
 def test_the_first_steps_of_a_sequence_are_recalled_like_the_rest():
     hsa = small(n_units=100, recurrence=0.4).fit(echoes([300, 200, 250, 280], 0))
     estimate = hsa.predict({"now": np.array([0.0, 1.0, 0.0, 0.0])})["before"]
@@ -201,7 +242,7 @@ def test_scikit_learn_conventions():
     with pytest.raises(NotFittedError):
         hsa.predict({"t": data["t"]})
     expected = hsa.fit(data).predict({"t": data["t"]})["point"]
-    as_lists = {"t": data["t"].tolist(), "point": list(data["point"])}
+    as_lists = {"t": data["t"].tolist(), "point": data["point"].tolist()}
     for other in (clone(hsa).fit(as_lists), pickle.loads(pickle.dumps(hsa))):
         np.testing.assert_array_equal(other.predict({"t": data["t"]})["point"], expected)
     np.testing.assert_equal(data, before)
@@ -217,10 +258,10 @@ def test_fitting_reports_progress():
 @pytest.mark.parametrize(
     ("options", "change", "words"),
     [
-        ({}, {"t": np.zeros(7)}, "'t' has 7 samples and 'point' has 300"),
+        ({}, {"t": np.zeros(7)}, "'t' has 7 rows and 'point' has 300"),
         ({}, {"t": np.r_[np.zeros(299), np.nan]}, "row 299"),
         ({}, {"t": ["a"] * 300}, "one-hot"),
-        ({}, {"t": np.zeros((300, 2, 2))}, r"shape \(300, 2, 2\)"),
+        ({}, {"t": np.zeros((300, 2, 2, 2))}, r"shape \(300, 2, 2, 2\)"),
         ({}, {RECURRENCE: np.zeros(300)}, "rename"),
         ({"balance": {"t": 1}}, {}, "leaves out 'point'"),
         ({"balance": {"t": 0, "point": 0}}, {}, "positive"),
@@ -240,7 +281,7 @@ def test_bad_training_input_gets_a_sentence(options, change, words):
     [
         ({}, "dict of arrays"),
         ({"x": np.zeros(3)}, "no modality 'x'"),
-        ({"point": np.zeros((4, 2))}, "2 columns but was fitted with 3"),
+        ({"point": np.zeros((4, 2))}, "'point' has 2 features, .* expecting 3"),
         (curve(), "Every modality is given"),
     ],
 )

@@ -15,7 +15,10 @@ OTHER = FRAME.to_numpy() ** 2
 USES = {
     "reservoir": (lambda u: esncore.Reservoir(5).fit(u), lambda m, u: m.transform(u)),
     "features": (lambda u: esncore.InvariantFeatures().fit(u, OTHER), lambda m, u: m.transform(u)),
-    "modular": (lambda u: esncore.ModularReservoir(window=2).fit(u), lambda m, u: m.transform(u)),
+    "modular": (
+        lambda u: esncore.ModularReservoir(esncore.Reservoir(5), window=2).fit(u),
+        lambda m, u: m.transform(u),
+    ),
     "gate": (
         lambda u: esncore.GatedReadout().fit(OTHER, u, OTHER, OTHER[:, 0] > 1),
         lambda m, u: m.predict(OTHER, u),

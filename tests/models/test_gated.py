@@ -34,11 +34,11 @@ def test_bad_input_names_its_cause():
     x, u, target, signs = flipped(0)
     fitted = GatedReadout().fit(x, u, target, signs)
     for call, message in [
-        (lambda: GatedReadout().fit(x, u[1:], target, signs), "one row for every step"),
+        (lambda: GatedReadout().fit(x, u[1:], target, signs), "'x' has 600 rows and 'u' has 599"),
         (lambda: GatedReadout().fit(x, u, target, x[:, 0]), "round them"),
         (lambda: GatedReadout(-1).fit(x, u, target, signs), "sharpness"),
-        (lambda: fitted.predict(u, u), "x has 2 columns but had 3"),
-        (lambda: fitted.predict(x, x), "u has 3 columns but had 2"),
+        (lambda: fitted.predict(u, u), "'x' has 2 features, .* expecting 3"),
+        (lambda: fitted.predict(x, x), "'u' has 3 features, .* expecting 2"),
     ]:
         with pytest.raises(ValueError, match=message):
             call()

@@ -135,11 +135,36 @@ def test_singular_data_gives_the_same_features_in_any_column_order():
     )
 
 
-def test_fewer_steps_than_units():
-    x, x_tilde = pair(n_steps=10, width=50)
-    model = InvariantFeatures(30).fit(x, x_tilde)
+def test_early_chunks_give_features_but_no_scores():
+    x, x_tilde = pair(width=50)
+    model = InvariantFeatures(30).partial_fit(x[:10], x_tilde[:10])
     assert model.rank_ == 19
-    assert_white(model, x, x_tilde, 1e-8)
+    assert_white(model, x[:10], x_tilde[:10], 1e-8)
+    assert np.isnan(model.scores_).all()
+    model.partial_fit(x[10:], x_tilde[10:])
+    np.testing.assert_allclose(model.scores_, InvariantFeatures().fit(x, x_tilde).scores_)
+
+
+@pytest.mark.parametrize(
+    ("shape", "half_life"), [((200, 500), None), ((60, 50), None), ((2000, 50), 20)]
+)
+def test_too_little_noise_is_not_called_invariant(shape, half_life):
+    model = InvariantFeatures(half_life=half_life)
+    with pytest.raises(ValueError, match="invariant by chance"):
+        model.fit(*np.random.default_rng(0).normal(size=(2, *shape)))
+    with pytest.raises(NotFittedError):
+        model.transform(np.zeros(shape))
+
+
+def test_transposed_states_of_low_rank_are_refused():
+    with pytest.raises(ValueError, match="put time first"):
+        InvariantFeatures().fit(*(np.tile(view, 10).T for view in pair()))
+
+
+@pytest.mark.parametrize("n_steps", [200, 500, 5000])
+def test_noise_scores_what_chance_predicts(n_steps):
+    model = InvariantFeatures().fit(*np.random.default_rng(0).normal(size=(2, n_steps, 100)))
+    assert model.scores_[0] == pytest.approx(model.chance_score_, abs=0.06)
 
 
 @pytest.mark.parametrize("smallest", [1, 3e-2, 1e-2, 3e-3, 1e-5])
@@ -174,11 +199,11 @@ def test_bad_input_names_its_cause():
     for call, message in [
         (lambda: fitted.fit(x, x_tilde[1:]), "same steps"),
         (lambda: fitted.fit(x, None), "x_tilde is missing"),
-        (lambda: fitted.fit(gap, x), "step 5, channel 2"),
-        (lambda: fitted.fit(np.split(x, [7]), np.split(x, [9])), "different sequences"),
+        (lambda: fitted.fit(gap, x), "row 5, column 2"),
+        (lambda: fitted.fit(np.split(x, [7]), np.split(x, [9])), "same sequences"),
         (lambda: fitted.fit(x * 1e200, x), "too large"),
-        (lambda: fitted.transform(x[:, :4]), "4 columns .* 6"),
-        (lambda: fitted.partial_fit(x[:, :4], x[:, :4]), "4 columns .* 6"),
+        (lambda: fitted.transform(x[:, :4]), "4 features, .* expecting 6"),
+        (lambda: fitted.partial_fit(x[:, :4], x[:, :4]), "4 features, .* expecting 6"),
         (lambda: InvariantFeatures(7).fit(x, x_tilde), "1 to the 6 columns"),
         (lambda: InvariantFeatures(half_life=0).fit(x, x_tilde), "half_life"),
         (lambda: InvariantFeatures().fit(x * 0 + 0.1, x * 0 + 0.1), "constant"),

@@ -45,8 +45,8 @@ def test_sequences_stay_apart():
     [
         ({"window": 9}, "need 10 channels"),
         ({"stride": 0}, "stride must be"),
-        ({"invariance": "up"}, "one of vertical"),
-        ({"washout": 400}, "washout of 400 .* 300 steps"),
+        ({"invariance": "up"}, "one of 'vertical'"),
+        ({"washout": 400}, "washout of 400 .* 300 samples"),
     ],
 )
 def test_bad_settings_name_their_cause(changes, message):

@@ -157,11 +157,11 @@ def with_gap(value):
 @pytest.mark.parametrize(
     ("u", "words"),
     [
-        (U[:, :2], "2 channels .* fitted on 3"),
-        ([U, U[:, :1]], "Sequence 1 has 1 channels and sequence 0 has 3"),
-        (with_gap(np.nan), "NaN at step 17, channel 2"),
-        (np.ma.masked_equal(with_gap(9), 9), "NaN at step 17, channel 2"),
-        ([U, with_gap(-np.inf)], "infinite value at sequence 1, step 17, channel 2"),
+        (U[:, :2], "2 features, .* expecting 3"),
+        ([U, U[:, :1]], "1 channels in sequence 1 and 3 in sequence 0"),
+        (with_gap(np.nan), "NaN at row 17, column 2"),
+        (np.ma.masked_equal(with_gap(9), 9), "NaN at row 17, column 2"),
+        ([U, with_gap(-np.inf)], "infinite value at sequence 1, row 17, column 2"),
         (U[:0], "at least one step"),
         ([], "at least one step"),
         (U[None, None], "has shape"),

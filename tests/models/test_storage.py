@@ -43,13 +43,13 @@ def rewritten(content, change, compression=zipfile.ZIP_STORED):
 
 
 def layout(value):
-    """The names and types of all that a model holds."""
+    """The names and types of all that a model stores."""
     if isinstance(value, dict):
         return {key: layout(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
         return [layout(part) for part in value]
     if type(value).__module__.startswith("esncore"):
-        return type(value).__name__, layout(vars(value))
+        return type(value).__name__, layout(storage._state(value))
     return value.ndim if isinstance(value, np.ndarray) else type(value).__name__
 
 
@@ -76,7 +76,7 @@ def test_files_of_every_version_still_predict(version):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_attributes_do_not_change_without_a_migration(models, version):
-    """If this fails, see MIGRATIONS in esncore/storage.py."""
+    """If this fails, see esncore/models/migrations.py."""
     old = load(FIXTURES / f"version{version}.esn")
     for each in (old, models):
         predictions(each)  # some attributes are computed on first use
@@ -84,7 +84,7 @@ def test_attributes_do_not_change_without_a_migration(models, version):
 
 
 def test_migrations_run_in_order(monkeypatch):
-    content = saved("v1")
+    content = rewritten(saved("v1"), {"version": 1})
     monkeypatch.setattr(storage, "VERSION", 3)
     monkeypatch.setattr(storage, "MIGRATIONS", {1: lambda t: t + " v2", 2: lambda t: t + " v3"})
     assert load(io.BytesIO(content)) == "v1 v2 v3"
@@ -97,10 +97,27 @@ def test_partial_fit_goes_on():
     assert_array_equal(first, second)
 
 
+@pytest.mark.parametrize("version", VERSIONS)
+def test_partial_fit_goes_on_from_every_version(version):
+    old = load(FIXTURES / f"version{version}.esn")["features"].partial_fit(U**2, PAIRED)
+    new = InvariantFeatures(2).fit(U, PAIRED).partial_fit(U**2, PAIRED)
+    assert_allclose(old.transform(U), new.transform(U), atol=1e-9)
+
+
+def test_private_attributes_are_not_stored_but_the_output_container_is():
+    reservoir = Reservoir(5).set_output(transform="pandas").fit(U)
+    content = saved(reservoir)
+    reservoir._scratch = {"cannot be saved"}
+    assert b'"_' not in zipfile.ZipFile(io.BytesIO(saved(reservoir))).read("model.json")
+    assert load(io.BytesIO(content)).transform(U).equals(reservoir.transform(U))
+
+
 @pytest.mark.parametrize("seed", [np.int64(3), np.random.default_rng(3), np.random.RandomState(3)])
 def test_a_loaded_model_refits_as_the_original_would(seed):
     original = Reservoir(5, random_state=seed).fit(U)
-    loaded = clone(load(io.BytesIO(saved(original))))
+    loaded = load(io.BytesIO(saved(original)))
+    assert_array_equal(loaded.transform(U), original.transform(U))
+    loaded = clone(loaded)
     assert_array_equal(loaded.fit_transform(U), original.fit_transform(U))
 
 

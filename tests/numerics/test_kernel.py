@@ -4,13 +4,14 @@ import os
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy import sparse
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
-from esncore import Reservoir
+from esncore import InvariantFeatures, Reservoir
 from esncore.numerics import threads
 from esncore.numerics.kernel import loops, run
 
@@ -119,6 +120,13 @@ def test_long_sequences_are_cut_into_lanes_without_a_trace(calls, dtype):
         np.testing.assert_array_equal(x, same)
 
 
+@pytest.mark.parametrize("n_lanes", [4, 8, 16])
+def test_no_long_sequence_keeps_the_lanes_waiting_at_any_vector_width(n_lanes):
+    bounds = np.cumsum([0, 30, 9001, 6000])
+    cuts = run._cuts(SimpleNamespace(n_lanes=n_lanes, n_units=100), bounds, warm_up=432)
+    assert np.diff(np.sort([*bounds, *cuts])).max() <= bounds[-1] / n_lanes * 1.1
+
+
 def test_a_reservoir_that_may_not_forget_is_never_cut(calls):
     Reservoir(100, spectral_radius=1.0).fit_transform(noise(20_000))
     assert [call[:2] for call in calls] == [("one_by_one", [[0, 20_000]])]
@@ -146,6 +154,16 @@ def test_threads_follow_the_blas_limit_unless_told(calls, monkeypatch):
         with threadpool_limits(limit):
             Reservoir(200, n_jobs=n_jobs).fit_transform(batch)
         assert ({call[2] for call in calls} != {threading.get_ident()}) == is_threaded
+
+
+def test_fitting_leaves_the_blas_limit_alone(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    changes = []
+    with threadpool_limits(2), monkeypatch.context() as patch:
+        for library in ThreadpoolController().lib_controllers:
+            patch.setattr(type(library), "set_num_threads", lambda _, n: changes.append(n))
+        InvariantFeatures().fit(*Reservoir(130).fit_transform(noise(2, 1100, 20)))
+    assert changes == []
 
 
 def test_a_processor_without_wide_vectors_gives_the_same_states(tmp_path):

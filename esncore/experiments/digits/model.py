@@ -51,6 +51,6 @@ class DigitModel:
     def read_out(self, states: Array, columns: Array) -> Array:
         """The second half of `predict`, for one strip whose states are at hand."""
         if isinstance(self.readout, Readout):
-            return self.readout.predict(states)
+            return Readout.predict(self.readout, states)
         delayed = np.pad(columns, ((self.delay, 0), (0, 0)))[: len(columns)]
         return np.asarray(self.readout.predict(states, delayed))

@@ -6,7 +6,6 @@ raw units are scored on held-out runs. Only moments are kept, so runs may come i
 
 from collections import ChainMap
 from collections.abc import Iterable
-from copy import copy
 from dataclasses import dataclass
 from typing import Annotated, Any, Protocol, cast
 
@@ -138,9 +137,8 @@ class Comparison:
 
     def models(self, n_features: int) -> dict[str, Any]:
         """`readout.predict(states)` is the reconstruction."""
-        features = copy(self.features).set_params(n_components=self.used(n_features))
         return {
-            "features": features,
+            "features": self.features.first(self.used(n_features)),
             "readout": self.readouts["invariant"].first(n_features * self.group),
         }
 
@@ -155,11 +153,23 @@ class Comparison:
             overfitting, control = None, untrained
             advice = f"bring the {untrained.replace('_', ' ')} back to what it was trained on"
         checks = diagnoses.found(
+            too_few_steps(self.features),
             diagnoses.rank_deficient(self.features.rank_, n_features),
             overfitting,
             diagnoses.worse_than_mean(test, "reconstruction", control, advice),
         )
         return list(checks)
+
+
+def too_few_steps(features: InvariantFeatures) -> Diagnosis | None:
+    if features.has_enough_steps_:
+        return None
+    message = (
+        f"{features.n_samples_seen_:,} training steps are too few for {features.rank_} "
+        "independent units, so features can look invariant by chance and get no score: "
+        "use fewer units."
+    )
+    return Diagnosis("too_few_steps", message, "n_units")
 
 
 def untrained_condition(settings: BaseSettings) -> str | None:

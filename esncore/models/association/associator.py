@@ -1,11 +1,10 @@
 """One network that recalls any of several modalities from the others."""
 
+import warnings
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -13,26 +12,29 @@ from esncore import progress
 from esncore.arrays import Array
 from esncore.models.association.inputs import draw_weights, fit_scaling, refit_weights
 from esncore.models.association.layer import RECURRENCE, Layer, previous
-from esncore.models.association.options import (
-    check_number,
+from esncore.models.association.modalities import (
+    by_modality,
     listed,
     normalized_balance,
-    per_modality,
+    read_modalities,
 )
+from esncore.models.association.outliers import ordinary_range, replace_outliers
 from esncore.models.association.recall import Network, Recall
-from esncore.models.association.samples import Samples, read_samples
 from esncore.models.association.training import fit_readouts
-from esncore.models.columns import column_names, refuse_moved_columns, remember_columns
+from esncore.models.base import Estimator
+from esncore.models.rules import FLAG, SEED, Rule, number, per_modality, whole
+from esncore.models.sequences import Sequences, named_columns
 from esncore.numerics.seeding import as_seed, stream
-from esncore.numerics.weights import recurrent_weights
+from esncore.numerics.weights import as_dense, recurrent_weights
 
 FAN_IN = 10
+_READOUT_PARAMETERS = ("balance", "alpha", "rehearsals", "feedback_gain", "recurrence")
 
 Modalities = Mapping[str, Any]
 PerModality = float | Mapping[str, float] | None
 
 
-class HiddenStateAssociator(BaseEstimator):
+class HiddenStateAssociator(Estimator):
     """h = tanh(Σ W(m) x(m) + bias), with one ridge readout x̂(m) = V(m) h + c(m) per modality.
 
     Hidden state association (Emmerich, Reinhart and Steil 2012), reconstructed without the
@@ -40,9 +42,9 @@ class HiddenStateAssociator(BaseEstimator):
     weights, W(m)ᵀ = g(m) (XᵀX + β(m) I)⁻¹ XᵀA. Recall clamps the given modalities and feeds
     back the estimates of the others, from their training means, until they settle.
 
-    A modality is (n, D) or (n,), or a list of such sequences. Classes need one-hot columns.
+    A modality is (n, D) or (n,), or a list or batch of sequences. Classes need one-hot columns.
     `alpha`, `beta`, `input_scale` and `n_directions` take one value or a dict by modality.
-    The paper's form is `standardize=False, rehearsals=0, feedback_gain=1, clip=False`. It
+    The paper's form is `standardize=False, rehearsals=0, feedback_gain=1`. It
     mentions no bias and no intercept; without a bias the network is an odd function.
 
     Parameters
@@ -55,10 +57,12 @@ class HiddenStateAssociator(BaseEstimator):
     input_scale : the drive's standard deviation before balancing or, without `standardize`,
         the bound of the random weights in units of 1/D.
     bias_scale : biases are uniform in ± this.
-    standardize : centre and scale each modality, so that its units do not matter.
+    standardize : centre and scale each modality, so that its units do not matter. A lone
+        outlier in the training data is replaced by its column's mean, with a warning.
     n_directions : draw the weights within this many principal directions. None uses all.
-    rehearsals : train readouts for each cue (the modalities given) on this many passes of
-        recall. With 0 a readout sees its own modality, copies it, and can amplify its errors.
+    rehearsals : rounds of training on the network's own fed-back estimates (dataset aggregation,
+        as in DAgger), with readouts for each cue, which is the set of modalities given. 0 is
+        teacher forcing: a readout sees its own modality, copies it, and can amplify its errors.
     feedback_gain : the share of an estimate's distance from the mean that is fed back.
     clip : keep the returned estimates within the range of the training data.
     recurrence : g(0), the share of the previous state. Above 0, rows are steps in time.
@@ -74,6 +78,28 @@ class HiddenStateAssociator(BaseEstimator):
     scalings_, network_ : each modality's scaling, and the weights that act on scaled values.
     """
 
+    _rules: ClassVar[dict[str, Rule]] = {
+        "n_units": whole(),
+        "balance": per_modality(number()),
+        "balancing": FLAG,
+        "alpha": per_modality(number()),
+        "beta": per_modality(number()),
+        "input_scale": per_modality(number()),
+        "bias_scale": number(),
+        "standardize": FLAG,
+        "n_directions": per_modality(whole()),
+        "rehearsals": whole(0),
+        "feedback_gain": number(0, 1),
+        "clip": FLAG,
+        "recurrence": number(0, 0.99),
+        "spectral_radius": number(),
+        "leak_rate": number(0.001, 1),
+        "max_iter": whole(),
+        "tol": number(),
+        "random_state": SEED,
+    }
+    _unused_by_fit = ("clip", "max_iter", "tol")
+
     def __init__(
         self,
         n_units: int = 400,
@@ -88,7 +114,7 @@ class HiddenStateAssociator(BaseEstimator):
         n_directions: int | Mapping[str, int | None] | None = None,
         rehearsals: int = 2,
         feedback_gain: float = 0.3,
-        clip: bool = True,
+        clip: bool = False,
         recurrence: float = 0.0,
         spectral_radius: float = 0.9,
         leak_rate: float = 1.0,
@@ -120,35 +146,34 @@ class HiddenStateAssociator(BaseEstimator):
         return self.fit_inputs(X).fit_readouts(X)
 
     def fit_inputs(self, X: Modalities) -> Self:
-        """The first half of `fit`: all that g, alpha and the rehearsals do not touch."""
+        """The first half of `fit`: the scalings and the balanced input weights."""
         self._check_parameters()
-        samples = read_samples(X, recurrent=self.recurrence > 0)
-        names = list(samples.values)
-        if len(names) < 2 or len(samples) < 2:
-            raise ValueError("There is nothing to associate; give at least 2 modalities and rows.")
+        data = read_modalities(X)
+        names, lengths = list(data), next(iter(data.values())).lengths
+        if len(names) < 2 or lengths.sum() < 2:
+            raise ValueError(
+                "One modality or one sample has nothing to associate; give at least two of each."
+            )
         if RECURRENCE in names:
             raise ValueError(f"The name {RECURRENCE!r} is taken; rename that modality.")
-        scales = per_modality("input_scale", self.input_scale, names, 1.0)
-        directions = per_modality("n_directions", self.n_directions, names, None, whole=True)
-        betas = per_modality("beta", self.beta, [*names, RECURRENCE], 1.0)
+        scales = by_modality("input_scale", self.input_scale, names, 1.0)
+        directions = by_modality("n_directions", self.n_directions, names, None)
+        betas = by_modality("beta", self.beta, [*names, RECURRENCE], 1.0)
         self.__dict__.pop("network_", None)
         source = self.random_state
         source = as_seed(source) % 2**32 if isinstance(source, np.random.Generator) else source
         self.seed_ = int(check_random_state(source).randint(2**31))
-        columns = {name: found for name in names if (found := column_names(X[name])) is not None}
-        remember_columns(self, columns or None)
+        values = {name: self._without_outliers(name, data[name].steps) for name in names}
         self.scalings_ = {
             name: fit_scaling(
-                values,
-                standardize=self.standardize,
-                one_dimensional=name in samples.one_dimensional,
+                values[name], standardize=self.standardize, one_dimensional=data[name].is_flat
             )
-            for name, values in samples.values.items()
+            for name in names
         }
-        dtype = np.result_type(*samples.values.values())
+        dtype = np.result_type(*values.values())
         bias = stream(self.seed_, "bias").uniform(-1, 1, self.n_units) * self.bias_scale
         self.bias_ = bias.astype(dtype)
-        inputs, weights = self._encode(samples), {}
+        inputs, weights = self._encode(values), {}
         for index, name in enumerate(names):
             bound = scales[name] * (3**0.5 if self.standardize else 1 / inputs[name].shape[1])
             rng = stream(self.seed_, f"input {index}")
@@ -157,30 +182,37 @@ class HiddenStateAssociator(BaseEstimator):
         activations = np.asarray(sum(inputs[name] @ weights[name] for name in names))
         if self.recurrence > 0:
             drawn = recurrent_weights(self.n_units, FAN_IN, self.spectral_radius, self.seed_)
-            weights[RECURRENCE] = csr_array(drawn).toarray().T.astype(dtype)
+            weights[RECURRENCE] = as_dense(drawn).T.astype(dtype)
             layer = Layer(self.bias_, weights[RECURRENCE], self.leak_rate)
-            states = layer.states(activations, samples.lengths)
-            inputs[RECURRENCE] = previous(states - layer.rest, samples.lengths)
+            states = layer.states(activations, lengths)
+            inputs[RECURRENCE] = previous(states - layer.rest, lengths)
             activations += inputs[RECURRENCE] @ weights[RECURRENCE]
-        for name, values in inputs.items():
+        for name, encoded in inputs.items():
             progress.report("Balancing the modalities")
             if self.balancing:
-                weights[name] = refit_weights(values, activations, betas[name])
+                weights[name] = refit_weights(encoded, activations, betas[name])
         self.unit_weights_ = weights
         self.unit_spreads_ = {
             name: float(np.sqrt(np.var(inputs[name] @ weights[name], axis=0).mean()))
             for name in weights
         }
+        self._mark_fitted(named_columns(data))
         return self
 
     def fit_readouts(self, X: Modalities) -> Self:
-        """The second half of `fit`. Repeat it on the same data after changing g or alpha."""
-        check_is_fitted(self, "unit_weights_")
-        names, samples = list(self.scalings_), self._samples(X, recurrent=self.recurrence > 0)
-        encoded = self._encode(samples)
-        if len(encoded) < len(names) or (self.recurrence > 0) != (RECURRENCE in self.unit_weights_):
+        """The second half of `fit`, on the same data.
+
+        Repeat it after changing `balance`, `alpha`, `rehearsals`, `feedback_gain`, or a
+        `recurrence` that stays above 0.
+        """
+        self._check_fitted(may_differ=_READOUT_PARAMETERS)
+        names, (values, form) = list(self.scalings_), self._read(X)
+        if len(values) < len(names) or (self.recurrence > 0) != (RECURRENCE in self.unit_weights_):
             raise ValueError("The modalities or the recurrence have changed; call fit instead.")
-        alphas = per_modality("alpha", self.alpha, names, None)
+        if self.standardize:
+            scalings = self.scalings_.items()
+            values = {name: replace_outliers(values[name], s.low, s.high) for name, s in scalings}
+        alphas = by_modality("alpha", self.alpha, names, None)
         self.balance_ = normalized_balance(self.balance, names, 1 - self.recurrence)
         if self.recurrence > 0:
             self.balance_[RECURRENCE] = float(self.recurrence)
@@ -192,19 +224,19 @@ class HiddenStateAssociator(BaseEstimator):
         layer = Layer(bias.astype(self.bias_.dtype), weights.pop(RECURRENCE, None), self.leak_rate)
         self.network_, self.alpha_ = fit_readouts(
             Network(layer, weights, spreads, float(self.feedback_gain)),
-            encoded,
-            samples.lengths,
+            self._encode(values),
+            form.lengths,
             alphas,
             self.rehearsals,
             stream(self.seed_, "cues"),
         )
+        self._mark_fitted(getattr(self, "feature_names_in_", None))
         return self
 
     def transform(self, X: Modalities) -> Any:
         """The hidden states (n, N) without feedback; a missing modality counts as its mean."""
-        samples = self._read(X)
-        drive = self.network_.drive(self._encode(samples))
-        return samples.cut(self.network_.layer.states(drive, samples.lengths))
+        given, form = self._read_cue(X)
+        return form.restore(self.network_.layer.states(self.network_.drive(given), form.lengths))
 
     def predict(self, X: Modalities) -> dict[str, Any]:
         """The estimate of every modality that `X` leaves out."""
@@ -212,13 +244,12 @@ class HiddenStateAssociator(BaseEstimator):
 
     def recall(self, X: Modalities, *, keep_path: bool = True) -> Recall:
         """Like `predict`, with the path that the estimates took and whether they settled."""
-        samples = self._read(X)
-        given = self._encode(samples)
+        given, form = self._read_cue(X)
         if len(given) == len(self.scalings_):
             raise ValueError("Every modality is given; leave out those that you want recalled.")
         visited: list[Array] = []
         history = []
-        passes = self.network_.passes(given, samples.lengths, self.max_iter, self.tol)
+        passes = self.network_.passes(given, form.lengths, self.max_iter, self.tol)
         for states, residuals in passes:
             progress.report("Recalling")
             history.append(residuals.copy())
@@ -232,46 +263,50 @@ class HiddenStateAssociator(BaseEstimator):
         }
         settled = history[-1] < self.tol
         return Recall(
-            {name: samples.cut(steps[-1]) for name, steps in path.items()},
-            {name: samples.cut(steps[0]) for name, steps in path.items()},
-            {name: samples.cut(steps, axis=1) for name, steps in path.items() if keep_path},
+            {name: form.restore(steps[-1]) for name, steps in path.items()},
+            {name: form.restore(steps[0]) for name, steps in path.items()},
+            {name: form.restore(steps, axis=1) for name, steps in path.items() if keep_path},
             np.stack(history),
             bool(settled.all()),
             settled,
         )
 
-    def _read(self, X: Modalities) -> Samples:
-        check_is_fitted(self, "network_")
-        return self._samples(X, recurrent=self.network_.layer.recurrent is not None)
+    def _without_outliers(self, name: str, values: Array) -> Array:
+        if not self.standardize:
+            return values
+        cleaned = replace_outliers(values, *ordinary_range(values))
+        if cleaned is not values:
+            (row, column), *others = np.argwhere(cleaned != values)
+            more = f" ({len(others) + 1} outliers in all)" if others else ""
+            warnings.warn(
+                f"{name!r} has the outlier {values[row, column]:g} at row {row}, column {column}, "
+                f"which was replaced by the column's mean{more}; correct it or leave that row out.",
+                stacklevel=3,
+            )
+        return cleaned
 
-    def _samples(self, X: Modalities, *, recurrent: bool) -> Samples:
-        self._check_parameters()
-        samples = read_samples(X, recurrent=recurrent)
-        for name, fitted in getattr(self, "feature_names_in_", {}).items():
-            refuse_moved_columns(fitted, X.get(name))
-        return samples
-
-    def _encode(self, samples: Samples) -> dict[str, Array]:
-        for name, values in samples.values.items():
+    def _read(self, X: Modalities) -> tuple[dict[str, Array], Sequences]:
+        """Each modality's (n, D) values, and one of the modalities to stand for their form."""
+        data, columns = read_modalities(X), getattr(self, "feature_names_in_", {})
+        for name, sequences in data.items():
             if name not in self.scalings_:
-                raise ValueError(f"There is no modality {name!r}; use {listed([*self.scalings_])}.")
-            if values.shape[1] != len(self.scalings_[name].mean):
-                raise ValueError(
-                    f"{name!r} has {values.shape[1]} columns but was fitted with "
-                    f"{len(self.scalings_[name].mean)}; give one row for each sample."
-                )
+                raise ValueError(f"There is no modality {name!r}; use {listed(self.scalings_)}.")
+            width = len(self.scalings_[name].mean)
+            sequences.check_columns(width, columns.get(name), "HiddenStateAssociator", repr(name))
+        return {name: sequences.steps for name, sequences in data.items()}, sequences
+
+    def _read_cue(self, X: Modalities) -> tuple[dict[str, Array], Sequences]:
+        check_is_fitted(self)
+        self._check_fitted()
+        values, form = self._read(X)
+        return self._encode(values), form
+
+    def _encode(self, values: Mapping[str, Array]) -> dict[str, Array]:
         return {
-            name: scaling.encode(samples.values[name], self.bias_.dtype)
+            name: scaling.encode(values[name], self.bias_.dtype)
             for name, scaling in self.scalings_.items()
-            if name in samples.values
+            if name in values
         }
 
-    def _check_parameters(self) -> None:
-        check_number("n_units", self.n_units, 1, whole=True)
-        check_number("rehearsals", self.rehearsals, 0, whole=True)
-        check_number("max_iter", self.max_iter, 1, whole=True)
-        check_number("recurrence", self.recurrence, 0, 0.99)
-        check_number("feedback_gain", self.feedback_gain, 0, 1)
-        check_number("leak_rate", self.leak_rate, 0.001, 1)
-        for name in ("bias_scale", "spectral_radius", "tol"):
-            check_number(name, getattr(self, name), 0)
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "network_")

@@ -27,13 +27,12 @@ class Layer:
         rest: Array = np.tanh(self.bias)
         return rest
 
-    def states(self, drive: Array, lengths: Array | None) -> Array:
-        """(n, N) -> (n, N). Each sequence starts from rest; no `lengths` means one sequence."""
+    def states(self, drive: Array, lengths: Array) -> Array:
+        """(n, N) -> (n, N). Each sequence starts from rest."""
         states: Array = drive + self.bias
         if self.recurrent is None:
             np.tanh(states, out=states)
             return states
-        lengths = np.array([len(drive)]) if lengths is None else lengths
         # All sequences advance together, longest first, so each step is one matrix product.
         order = np.argsort(-lengths, kind="stable")
         starts, lengths = first_rows(lengths)[order], lengths[order]
@@ -52,8 +51,8 @@ def first_rows(lengths: Array) -> Array:
     return starts
 
 
-def previous(states: Array, lengths: Array | None) -> Array:
+def previous(states: Array, lengths: Array) -> Array:
     """The state one step earlier, which is zero where a sequence starts."""
     earlier = np.roll(states, 1, axis=0)
-    earlier[0 if lengths is None else first_rows(lengths)] = 0
+    earlier[first_rows(lengths)] = 0
     return earlier

@@ -9,7 +9,7 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.models.association.layer import Layer, first_rows
-from esncore.models.association.options import listed
+from esncore.models.association.modalities import listed
 
 ANY_CUE = "any"
 
@@ -89,7 +89,7 @@ class Network:
         return reduce(np.add, drives)
 
     def passes(
-        self, given: Mapping[str, Array], lengths: Array | None, max_passes: int, tol: float
+        self, given: Mapping[str, Array], lengths: Array, max_passes: int, tol: float
     ) -> Iterator[tuple[Array, Array]]:
         """The states (n, N) and residuals (n,) after each pass; both are then overwritten.
 
@@ -114,8 +114,6 @@ class Network:
             if not moving.any():
                 return
             if self.layer.recurrent is not None:
-                if lengths is None:
-                    continue
                 # A sequence stops as a whole, whatever the others do.
                 going = np.logical_or.reduceat(moving, first_rows(lengths))
                 moving, lengths = np.repeat(going, lengths), lengths[going]

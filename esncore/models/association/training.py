@@ -10,7 +10,7 @@ import numpy as np
 from esncore import progress
 from esncore.arrays import Array
 from esncore.models.association.layer import first_rows
-from esncore.models.association.options import listed
+from esncore.models.association.modalities import listed
 from esncore.models.association.recall import ANY_CUE, FeedbackReadout, Network, close_loop
 from esncore.numerics.moments import Summary, pool, summarise_quickly
 from esncore.numerics.ridge import cross_validated_alphas, solve_ridge
@@ -41,7 +41,7 @@ class Batch:
 def fit_readouts(
     network: Network,
     encoded: Rows,
-    lengths: Array | None,
+    lengths: Array,
     alphas: Mapping[str, float | None],
     rehearsals: int,
     rng: np.random.Generator,
@@ -55,8 +55,6 @@ def fit_readouts(
     names, n_rows = tuple(encoded), len(next(iter(encoded.values())))
     if network.layer.recurrent is None:
         lengths = np.ones(n_rows, int)
-    elif lengths is None:
-        lengths = np.array([n_rows])
     cues = _training_cues(names, rng) if rehearsals else [(names, [(ANY_CUE, names)], 1.0)]
     batches = list(_batches(lengths, cues, rng))
     fold_of = _folds(n_rows) if None in alphas.values() else np.zeros(n_rows, int)
