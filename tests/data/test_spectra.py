@@ -66,6 +66,22 @@ assert not compiling.buffer
 """)
 
 
+def test_importing_librosa_compiles_nothing_and_leaves_numba_and_librosa_whole(tmp_path):
+    code = """
+import numba, numpy as np
+from numba.core import event
+from esncore.data.lazy_librosa import load_librosa
+before = numba.guvectorize, numba.vectorize
+with event.install_recorder("numba:compile") as compiling:
+    librosa = load_librosa()
+    librosa.stft, librosa.feature.mfcc, librosa.feature.inverse.mel_to_stft
+assert not compiling.buffer
+assert (numba.guvectorize, numba.vectorize) == before
+assert librosa.util.abs2(np.array([3 + 4j])) == 25
+"""
+    python(code, NUMBA_CACHE_DIR=str(tmp_path))
+
+
 def test_librosa_loads_where_numba_finds_no_cache_folder():
     # With this locator alone, numba tries neither the install nor the home folder.
     python(
