@@ -49,7 +49,7 @@ def _lines(row: Row) -> list[str]:
     verdict = row.verdict if row.verdict == REPRODUCED else row.verdict.upper()
     indent = " " * 9
     return [
-        f"{row.source:9}{row.claim}{' (our extension)' if row.is_extension else ''}",
+        f"{row.source:9}{row.claim}{' (our extension, not counted)' if row.is_extension else ''}",
         _COLUMNS.format("", *values, verdict),
         textwrap.fill(
             f"{row.measure} {row.reason}", _WIDTH, initial_indent=indent, subsequent_indent=indent

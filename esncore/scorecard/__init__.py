@@ -1,5 +1,6 @@
 """Every claim of both papers, beside what we measure.
 
-`card` reads and writes the outcome and loads no maths. `compute` makes it from the studies, each
-a module that declares its claims and measures them. `rules` turns the numbers into verdicts.
+An experiment's `claims.py` exports a `study.Study`, which declares its claims and measures them.
+`compute` runs the studies, and `rules` turns their numbers into verdicts. `card` reads and writes
+the outcome, and loads no maths.
 """

@@ -1,8 +1,29 @@
-"""The claims that Emmerich et al. make of both their scenarios."""
+"""The claims that Emmerich et al. make of both their scenarios, and their measures."""
 
+from collections.abc import Mapping
+
+from esncore.experiments.shared.association_checks import Errors
 from esncore.scorecard import rules
-from esncore.scorecard.rules import Within
-from esncore.scorecard.study import Claim
+from esncore.scorecard.study import Claim, Numbers
+
+RECONSTRUCTED = "the training method, which our copy of the paper lacks in part"
+REHEARSED = (
+    "rehearsed readouts and damped feedback, which make it nearly one regression for each cue"
+)
+
+
+def recall_numbers(errors: Mapping[str, Errors]) -> Numbers:
+    """Table 1's entries for each modality, and how the worse direction of recall fares."""
+    return {
+        **{f"{name}-test": each.held_out for name, each in errors.items()},
+        **{f"{name}-train": each.training for name, each in errors.items()},
+        "amplification": max(each.held_out / each.first_pass for each in errors.values()),
+        "responsive": max(each.held_out / each.mean for each in errors.values()),
+    }
+
+
+def worst_rise(changed: Mapping[str, Errors], errors: Mapping[str, Errors]) -> float:
+    return max(changed[name].held_out / errors[name].held_out for name in errors)
 
 
 def robustness_claims(
@@ -12,9 +33,9 @@ def robustness_claims(
     spreads = [
         Claim(
             f"{name}-spread",
-            "Table 1",
+            "Sec. 5",
             f"The {words} error varies little between networks",
-            stated,
+            f"“small” ({stated})",
             f"The test error's standard deviation over its mean{tested_on}.",
             rules.ALMOST_NONE,
             "%",
@@ -32,7 +53,7 @@ def robustness_claims(
             "Unequal modalities need balancing",
             "“particularly important”",
             "The error without it over that with it, in the direction that suffers more.",
-            Within(low=1 + 2 * rules.TOLERANCE),
+            rules.MUCH_HIGHER,
             "×",
             "errors",
             {"balancing": "off"},

@@ -2,46 +2,16 @@
 
 import logging
 import threading
-import time
-from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
-from typing import TYPE_CHECKING
 
 from esncore import progress
 from esncore.scorecard.card import Scorecard
-
-if TYPE_CHECKING:
-    from esncore.scorecard.compute import Task
-    from esncore.scorecard.study import Numbers
-
-_IDLE_SECONDS = 0.05
-_MOST_TURNS_GIVEN = 50
-
-
-def on_shared_workers(tasks: Sequence["Task"]) -> Iterator["Numbers"]:
-    """One measure at a time, and only after visitors' sweeps have had their turns."""
-    from esncore.experiments.stages import clear_cache
-    from esncore.scorecard.compute import measure
-    from esncore.sweep.background import submit
-
-    def is_idle() -> bool:
-        start = time.monotonic()
-        submit(int).result()
-        return time.monotonic() - start < _IDLE_SECONDS
-
-    for task in tasks:
-        numbers: Numbers = {}
-        for each in task.study.measures:
-            any(is_idle() for _ in range(_MOST_TURNS_GIVEN))
-            numbers |= submit(measure, [each], task.trial).result()
-        submit(clear_cache)
-        yield numbers
 
 
 def _compute() -> Scorecard:
     from esncore.scorecard.compute import compute  # loads the maths, so not on the page's path
 
-    return compute(runner=on_shared_workers)
+    return compute(in_background=True)
 
 
 class Recomputation:

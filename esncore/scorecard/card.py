@@ -9,8 +9,8 @@ from typing import Any, Self
 from esncore.paths import ASSETS
 
 SAVED = ASSETS / "scorecard.json"
-REPRODUCED, NOT_REPRODUCED, NOT_COMPARABLE = "reproduced", "not reproduced", "not comparable"
-VERDICTS = (REPRODUCED, NOT_REPRODUCED, NOT_COMPARABLE)
+VERDICTS = ("reproduced", "not reproduced", "inconclusive", "not comparable")
+REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_COMPARABLE = VERDICTS
 
 
 def number(value: float | None, unit: str = "") -> str:
@@ -46,7 +46,10 @@ class Ours:
 
 @dataclass(frozen=True)
 class Row:
-    """`stated` is the paper's value or words. `paper` and `best` are ours, by preset."""
+    """`stated` is the paper's value or words. `paper` and `best` are ours, by preset.
+
+    Where `paper` adds to the paper's settings, `printed` is our number without those additions.
+    """
 
     id: str
     source: str
@@ -56,6 +59,7 @@ class Row:
     unit: str
     paper: Ours
     best: Ours
+    printed: Ours | None
     rule: str
     verdict: str
     reason: str
@@ -64,12 +68,13 @@ class Row:
 
 @dataclass(frozen=True)
 class Section:
-    """The rows that one set of runs gives. `best_adds` names our extensions in that preset."""
+    """The rows that one set of runs gives. `paper_adds` and `best_adds` say what is ours."""
 
     paper: str
     title: str
     seeds: dict[str, int]
     speaker_splits: int | None
+    paper_adds: list[str]
     best_adds: list[str]
     rows: list[Row]
 
@@ -80,8 +85,12 @@ class Section:
             seeds += f" in {self.speaker_splits} speaker splits"
         if for_best != count:
             seeds += f", and {for_best} for best"
-        added = f" Best adds our extensions: {', '.join(self.best_adds)}." if self.best_adds else ""
-        return f"{seeds}.{added}"
+        sentences = [f"{seeds}."]
+        if self.paper_adds:
+            sentences += [f"Our readings and additions under paper: {'; '.join(self.paper_adds)}."]
+        if self.best_adds:
+            sentences += [f"Best also has: {'; '.join(self.best_adds)}."]
+        return " ".join(sentences)
 
 
 @dataclass(frozen=True)
@@ -94,7 +103,8 @@ class Scorecard:
         return [row for section in self.sections for row in section.rows]
 
     def counts(self) -> dict[str, int]:
-        found = Counter(row.verdict for row in self.rows())
+        """The papers' own claims by verdict; our extensions are not counted."""
+        found = Counter(row.verdict for row in self.rows() if not row.is_extension)
         return {verdict: found[verdict] for verdict in VERDICTS}
 
     def by_paper(self) -> dict[str, list[Section]]:
@@ -110,8 +120,9 @@ class Scorecard:
     @classmethod
     def from_json(cls, text: str) -> Self:
         def row(fields: dict[str, Any]) -> Row:
-            paper, best = Ours(**fields.pop("paper")), Ours(**fields.pop("best"))
-            return Row(**fields, paper=paper, best=best)
+            names = [name for name in ("paper", "best", "printed") if fields[name]]
+            fields |= {name: Ours(**fields[name]) for name in names}
+            return Row(**fields)
 
         content = json.loads(text)
         sections = [

@@ -5,12 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from esncore.arrays import Array
-from esncore.experiments.shared.association_checks import Errors
 from esncore.metrics import nrmse
 from esncore.scorecard.rules import TOLERANCE
-from esncore.scorecard.study import Numbers
 
 MOST_INVARIANT = np.arange(5)
+OPTIMUM = "The fewest that come within 5% of their lowest held-out error."
 
 
 def mismatch(y: Array, y_tilde: Array) -> Array:
@@ -23,8 +22,8 @@ def explained(target: Array, estimate: Array) -> float:
     return 100 * (1 - nrmse(target, estimate) ** 2)
 
 
-def fewest_features(errors: Array) -> int:
-    """The first count whose error is within the tolerance of the curve's lowest."""
+def optimum(errors: Array) -> int:
+    """The fewest features whose error is within the tolerance of the curve's lowest."""
     return int(np.argmax(errors <= (1 + TOLERANCE) * errors.min())) + 1
 
 
@@ -32,17 +31,3 @@ def lead(errors: Mapping[str, Array], n_features: int) -> float:
     """The invariant features' error over the better of as many components or units."""
     at = {basis: curve[n_features - 1] for basis, curve in errors.items()}
     return float(at["invariant"] / min(at["pca"], at["raw"]))
-
-
-def recall_numbers(errors: Mapping[str, Errors]) -> Numbers:
-    """Table 1's entries for each modality, and how the worse direction of recall fares."""
-    return {
-        **{f"{name}-test": each.held_out for name, each in errors.items()},
-        **{f"{name}-train": each.training for name, each in errors.items()},
-        "amplification": max(each.held_out / each.first_pass for each in errors.values()),
-        "responsive": max(each.held_out / each.mean for each in errors.values()),
-    }
-
-
-def worst_rise(changed: Mapping[str, Errors], errors: Mapping[str, Errors]) -> float:
-    return max(changed[name].held_out / errors[name].held_out for name in errors)

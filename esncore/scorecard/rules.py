@@ -6,11 +6,12 @@ from math import comb, inf
 from statistics import median
 from typing import Protocol
 
-from esncore.scorecard.card import NOT_COMPARABLE, NOT_REPRODUCED, REPRODUCED, number
+from esncore.scorecard.card import INCONCLUSIVE, NOT_COMPARABLE, NOT_REPRODUCED, REPRODUCED, number
 
 # The gap between 0.618 and 0.650, which Šakėnas calls "not drastic" but significant.
 TOLERANCE = 0.05
 SIGNIFICANCE = 0.05
+AGREEMENT = 0.8
 
 
 class Rule(Protocol):
@@ -20,9 +21,16 @@ class Rule(Protocol):
         """The verdict and its reason, from one value for each seed."""
 
 
+def _by_agreement(n_met: int, n_seeds: int) -> str:
+    """Either verdict needs four seeds in five on its side."""
+    if n_met / n_seeds >= AGREEMENT:
+        return REPRODUCED
+    return NOT_REPRODUCED if (n_seeds - n_met) / n_seeds >= AGREEMENT else INCONCLUSIVE
+
+
 @dataclass(frozen=True)
 class Within:
-    """The median lies from `low` to `high`."""
+    """The value lies from `low` to `high`."""
 
     low: float = -inf
     high: float = inf
@@ -31,23 +39,20 @@ class Within:
         low, high = number(self.low, unit), number(self.high, unit)
         if self.low == -inf:
             return f"at most {high}"
-        if self.high == inf:
-            return f"at least {low}"
-        return f"exactly {low}" if self.low == self.high else f"{low} to {high}"
+        return f"at least {low}" if self.high == inf else f"{low} to {high}"
 
     def judge(self, values: Sequence[float], unit: str) -> tuple[str, str]:
-        middle = median(values)
-        holds = self.low <= middle <= self.high
-        reason = f"Needs {self.text(unit)}; we get {number(middle, unit)}."
-        if n_others := sum((self.low <= value <= self.high) != holds for value in values):
-            reason += f" {'Missed' if holds else 'Met'} in {n_others} of {len(values)} seeds."
-        return REPRODUCED if holds else NOT_REPRODUCED, reason
+        n_met = sum(self.low <= value <= self.high for value in values)
+        reason = f"Needs {self.text(unit)}; we get {number(median(values), unit)}."
+        if 0 < n_met < len(values):
+            reason += f" {n_met} of {len(values)} seeds meet the rule."
+        return _by_agreement(n_met, len(values)), reason
 
 
-def near(printed: float, std: float = 0) -> Within:
-    """Within the tolerance of a printed value, or two of its standard deviations if wider."""
-    margin = max(TOLERANCE * printed, 2 * std)
-    return Within(printed - margin, printed + margin)
+def near(low: float, high: float | None = None, *, std: float = 0) -> Within:
+    """Within the tolerance of a printed value or range, or two standard deviations if wider."""
+    high = low if high is None else high
+    return Within(low - max(TOLERANCE * low, 2 * std), high + max(TOLERANCE * high, 2 * std))
 
 
 class SignificantlyBelowOne:
@@ -59,9 +64,9 @@ class SignificantlyBelowOne:
     def judge(self, values: Sequence[float], unit: str) -> tuple[str, str]:
         n, n_below = len(values), sum(value < 1 for value in values)
         reason = f"Needs to be {self.text(unit)}; it is below in {n_below} of {n} seeds."
-        if sum(comb(n, k) for k in range(n_below, n + 1)) / 2**n < SIGNIFICANCE:
-            return REPRODUCED, reason
-        return NOT_COMPARABLE if n_below == n else NOT_REPRODUCED, reason
+        verdict = _by_agreement(n_below, n)
+        chance = sum(comb(n, k) for k in range(n_below, n + 1)) / 2**n
+        return INCONCLUSIVE if verdict == REPRODUCED and chance >= SIGNIFICANCE else verdict, reason
 
 
 @dataclass(frozen=True)
@@ -75,10 +80,17 @@ class Incomparable:
         return NOT_COMPARABLE, self.why
 
 
-ALMOST_NONE = Within(high=10)  # per cent
-MOSTLY = Within(low=80)  # per cent: "well", "a lot"
+# For shares, in per cent.
+ALMOST_NONE = Within(high=10)
+MOST = Within(low=50)
+A_LOT = Within(low=80)
+# For a score from 0 to 1, and for a correlation.
+GOOD_SCORE = Within(low=0.8)
+ALIKE = Within(low=0.9)
+# For ratios.
 NO_HIGHER = Within(high=1 + TOLERANCE)
 HIGHER = Within(low=1 + TOLERANCE)
 LOWER = Within(high=1 - TOLERANCE)
+MUCH_HIGHER = Within(low=1 + 2 * TOLERANCE)
 MUCH_LOWER = Within(high=1 - 2 * TOLERANCE)
 SIMILAR = Within(1 / 1.25, 1.25)

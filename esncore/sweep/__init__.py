@@ -15,6 +15,7 @@ From a page, whose work must not hold up other visitors:
     for outcomes in in_background(sweep):    # coarse to fine; leave the loop to stop
         landscape.add(outcomes)
         landscape.filled("nrmse"), landscape.best("nrmse"), landscape.fraction_done
+    csv_bytes(sweep, outcomes)         # the file to download
     sweep.changes(place)               # a clicked cell's settings, as a dict
     if has_edge(sweep):
         edge_of_stability(sweep)       # {"spectral_radius": radii, "leak_rate": leaks}
@@ -22,12 +23,12 @@ From a page, whose work must not hold up other visitors:
 `run_cell(sweep, cell)` is one run. Whatever cannot be swept raises a one-sentence ValueError.
 """
 
-from esncore.sweep.background import in_background, stop_workers
-from esncore.sweep.cells import Outcome, run_cell
 from esncore.sweep.csv_file import Summary, write_csv
+from esncore.sweep.csv_layout import csv_bytes
 from esncore.sweep.edge import edge_of_stability, has_edge
 from esncore.sweep.grid import Axis, Cell, Sweep, make_axis, parse_axis, sweepable
 from esncore.sweep.landscape import Landscape
+from esncore.sweep.runs import Outcome, in_background, run_cell
 
 __all__ = [
     "Axis",
@@ -36,13 +37,13 @@ __all__ = [
     "Outcome",
     "Summary",
     "Sweep",
+    "csv_bytes",
     "edge_of_stability",
     "has_edge",
     "in_background",
     "make_axis",
     "parse_axis",
     "run_cell",
-    "stop_workers",
     "sweepable",
     "write_csv",
 ]

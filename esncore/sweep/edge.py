@@ -1,5 +1,6 @@
 """The edge of stability on a map of spectral radius against leak rate."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,9 @@ from sklearn.base import clone
 from esncore import experiments, progress
 from esncore.arrays import Array
 from esncore.dynamics import lyapunov_exponent
+from esncore.experiments.experiment import Experiment
 from esncore.experiments.stages import stage
+from esncore.models.reservoir import Reservoir
 from esncore.numerics.seeding import stream
 from esncore.sweep.grid import Sweep
 
@@ -26,7 +29,10 @@ _NEARLY_ZERO = -0.01
 
 
 def has_edge(sweep: Sweep) -> bool:
-    return {axis.name for axis in sweep.axes} == _AXES
+    """An associator's optional recurrence has these axes too, but it is no reservoir."""
+    if {axis.name for axis in sweep.axes} != _AXES:
+        return False
+    return not sweep.settings.parameters()["spectral_radius"].needs
 
 
 def edge_of_stability(sweep: Sweep) -> dict[str, Array]:
@@ -37,7 +43,7 @@ def edge_of_stability(sweep: Sweep) -> dict[str, Array]:
     luck, so each radius is the median of three neighbours. It is NaN if off the map.
     """
     if not has_edge(sweep):
-        raise ValueError("The edge of stability needs spectral_radius and leak_rate as the axes.")
+        raise ValueError("The edge of stability needs a reservoir's radius and leak rate as axes.")
     spans = {axis.name: (min(axis.values), max(axis.values)) for axis in sweep.axes}
     at_radius_one = replace(sweep.settings, spectral_radius=1.0, leak_rate=1.0)
     return _edge(at_radius_one, sweep.name, spans["spectral_radius"], spans["leak_rate"])
@@ -47,35 +53,30 @@ def edge_of_stability(sweep: Sweep) -> dict[str, Array]:
 def _edge(
     settings: Any, name: str, radii: tuple[float, float], leaks: tuple[float, float]
 ) -> dict[str, Array]:
-    result = experiments.get(name).run(settings)
-    network, u = result.models()["reservoir"], result.arrays()["input"]
-    u = u[np.isfinite(u).reshape(len(u), -1).all(axis=1)][:_N_STEPS]
-    if hasattr(network, "reservoir_"):  # modules are copies of one reservoir
-        network, u = network.reservoir_, u[:, network.channels_[len(network.channels_) // 2]]
+    reservoir_at, u = _reservoirs(experiments.get(name), settings)
+    starts = stream(0, "edge start states").uniform(-1, 1, (_N_STARTS, reservoir_at(1, 1).n_units))
+    copies = np.stack([u] * _N_STARTS)
 
-    starts = stream(0, "edge start states").uniform(-1, 1, (_N_STARTS, len(network.bias_)))
-    copies = np.stack([u.reshape(len(u), -1)] * _N_STARTS)
-
-    def is_stable(radius: float, leak: float) -> bool:
-        trial = clone(network).set_params(spectral_radius=radius, leak_rate=leak).fit(u)
-        trial.input_weights_, trial.bias_ = network.input_weights_, network.bias_
-        trial.weights_ = radius * network.weights_
+    def is_stable(radius: float, leak: float, highest_exponent: float) -> bool:
+        reservoir = reservoir_at(radius, leak)
         # A reservoir that settles into one of several resting states has a negative exponent too.
-        runs = trial.transform(copies, initial_state=starts)
+        runs = reservoir.transform(copies, initial_state=starts)
         half_way, end = (np.linalg.norm(runs[:, t].std(axis=0)) for t in (len(u) // 2, -1))
-        still_closing = half_way * np.exp(_NEARLY_ZERO * leak * len(u) / 2)
-        forgets = end < max(1e-6, still_closing)
-        return bool(forgets) and lyapunov_exponent(trial, u) < _NEARLY_ZERO * leak
+        forgets = end < max(1e-6, half_way * np.exp(highest_exponent * len(u) / 2))
+        return bool(forgets) and lyapunov_exponent(reservoir, u) < highest_exponent
 
     def crossing(leak: float) -> float:
+        # Without recurrence, a reservoir forgets at the leak rate of its slowest unit.
+        slowest = 1 - np.exp(lyapunov_exponent(reservoir_at(0, leak), u))
+        highest = _NEARLY_ZERO * slowest
         marks = [radii[0], *(r for r in _MARKS if radii[0] < r < radii[1]), radii[1]]
-        first = next((k for k, radius in enumerate(marks) if not is_stable(radius, leak)), None)
+        first = next((k for k, r in enumerate(marks) if not is_stable(r, leak, highest)), None)
         if not first:
             return np.inf if first is None else -np.inf
         low, high = marks[first - 1 : first + 1]
         for _ in range(_N_HALVINGS):
             middle = (low + high) / 2
-            low, high = (middle, high) if is_stable(middle, leak) else (low, middle)
+            low, high = (middle, high) if is_stable(middle, leak, highest) else (low, middle)
         return (low + high) / 2
 
     line, found = np.linspace(*leaks, _N_LEAKS), []
@@ -84,3 +85,26 @@ def _edge(
         found.append(crossing(float(leak)))
     edge = ndimage.median_filter(found, 3, mode="nearest")
     return {"spectral_radius": np.where(np.isfinite(edge), edge, np.nan), "leak_rate": line}
+
+
+def _reservoirs(
+    experiment: Experiment[Any], settings: Any
+) -> tuple[Callable[[float, float], Reservoir], Array]:
+    """The experiment's own reservoir for any radius and leak rate, and the input that it gets."""
+
+    def from_a_run(radius: float, leak: float) -> Any:
+        cell = replace(settings, spectral_radius=radius, leak_rate=leak)
+        return experiment.models(cell)["reservoir"]
+
+    network, u = from_a_run(1, 1), experiment.arrays(settings)["input"]
+    u = u.reshape(len(u), -1)
+    u = u[np.isfinite(u).all(axis=1)][:_N_STEPS]
+    if hasattr(network, "reservoir_"):  # modules are copies of one reservoir
+        network, u = network.reservoir_, u[:, network.channels_[len(network.channels_) // 2]]
+
+    def redrawn(radius: float, leak: float) -> Any:
+        return clone(network).set_params(spectral_radius=radius, leak_rate=leak).fit(u)
+
+    # Drawing is far quicker than a run, but `signal` reshapes its weights after the draw.
+    is_as_drawn = np.array_equal(redrawn(1, 1).transform(u), network.transform(u))
+    return redrawn if is_as_drawn else from_a_run, u

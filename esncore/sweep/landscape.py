@@ -6,8 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from esncore.arrays import Array
-from esncore.sweep.cells import Outcome
 from esncore.sweep.grid import Sweep
+from esncore.sweep.runs import Outcome
 
 
 class Landscape:

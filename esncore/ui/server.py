@@ -49,5 +49,5 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
     allocator.share_one_heap()
     threading.Thread(target=_warm_up, daemon=True).start()
     yield
-    if sweep := sys.modules.get("esncore.sweep"):
-        sweep.stop_workers()
+    if pool := sys.modules.get("esncore.workers.pool"):
+        pool.stop()

@@ -1,6 +1,7 @@
 """A sweep's grid, its CSV file and its maps."""
 
 import csv
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +14,18 @@ from esncore.sweep import (
     Outcome,
     Summary,
     Sweep,
+    csv_bytes,
     edge_of_stability,
+    has_edge,
     make_axis,
     parse_axis,
-    pools,
     run_cell,
+    runs,
+    sweepable,
     write_csv,
 )
+from esncore.sweep.edge import _reservoirs
+from esncore.workers import pool
 
 SINE = experiments.get("sine")
 
@@ -36,7 +42,7 @@ def write(sweep, path, jobs=1):
 
 
 def rows(path):
-    with path.open() as file:
+    with path.open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 
@@ -107,9 +113,9 @@ def test_a_file_cut_anywhere_resumes_to_the_same_bytes(tmp_path):
     write(plan(), path)
     whole = path.read_bytes()
     header = whole.index(b"\n")
-    for size in (header, header + 1, len(whole) - 1, len(whole), *range(0, len(whole), 97)):
+    for size in (header + 3, len(whole) - 1, len(whole), *range(header + 1, len(whole), 97)):
         path.write_bytes(whole[:size])
-        assert write(plan(), path).n_resumed == max(whole[:size].count(b"\n") - 1, 0)
+        assert write(plan(), path).n_resumed == whole[:size].count(b"\n") - 1
         assert path.read_bytes() == whole
 
 
@@ -121,7 +127,8 @@ def test_ctrl_c_keeps_finished_rows_and_more_seeds_extend_them(tmp_path, monkeyp
 
     path = tmp_path / "map.csv"
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(pools, "run_cell", interrupted)
+        patch.setattr(pool, "MAX_BATCH", 1)
+        patch.setattr(runs, "run_cell", interrupted)
         write(plan(), path)
     assert write(plan(n_seeds=2), path) == Summary(12, 4, 0)
     assert len(rows(path)) == 12
@@ -146,11 +153,77 @@ def test_a_file_from_other_settings_is_refused_untouched(tmp_path, other, words)
     assert path.read_bytes() == before
 
 
-def test_someone_elses_file_is_refused_untouched(tmp_path):
-    (path := tmp_path / "notes.csv").write_text("my only copy")
-    with pytest.raises(ValueError, match="other columns"):
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"my only copy",
+        b"",
+        b"\n",
+        b"spectral_radius",
+        b"spectral_radius,leak_rate\n",
+        csv_bytes(plan(), [])[:-1],
+        csv_bytes(plan(), []) + b"my notes",
+    ],
+)
+def test_someone_elses_file_is_refused_untouched(tmp_path, content):
+    (path := tmp_path / "notes.csv").write_bytes(content)
+    with pytest.raises(ValueError, match="write to another file"):
         write(plan(), path)
-    assert path.read_text() == "my only copy"
+    assert path.read_bytes() == content
+
+
+def test_the_download_is_the_commands_file(tmp_path):
+    sweep = plan()
+    write(sweep, path := tmp_path / "map.csv")
+    assert csv_bytes(sweep, [run_cell(sweep, c) for c in sweep.cells()]) == path.read_bytes()
+
+
+@pytest.fixture
+def own_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = tmp_path / "=1+1.csv"
+    np.savetxt(path, np.sin(np.arange(600) / 5), header="Größe", comments="", encoding="utf-8")
+    return path
+
+
+def on_own_file(**changes):
+    return plan("noise=0:0.1:2", name="signal", file="=1+1.csv", column=["Größe"], **changes)
+
+
+def test_a_users_text_stays_readable_text_and_numbers_stay_numbers(own_file):
+    sweep = on_own_file()
+    outcome = Outcome(sweep.cells()[0], {"nrmse": -1.0}, error="=1+1.csv is too short.")
+    own_file.with_name("map.csv").write_bytes(content := csv_bytes(sweep, [outcome]))
+    (row,) = rows(own_file.with_name("map.csv"))
+    assert content.startswith(b"\xef\xbb\xbf")
+    assert (row["file"], row["error"]) == ("'=1+1.csv", "'=1+1.csv is too short.")
+    assert (row["column"], row["nrmse"]) == ('["Größe"]', "-1.0")
+
+
+def test_only_changed_content_stops_a_resume(own_file):
+    write(on_own_file(), "map.csv")
+    os.utime(own_file, (1, 1))
+    assert write(on_own_file(n_seeds=2), "map.csv") == Summary(4, 2, 0)
+    own_file.write_bytes(own_file.read_bytes().replace(b"7", b"8"))
+    os.utime(own_file, (1, 1))
+    with pytest.raises(ValueError, match="made with file_digest"):
+        write(on_own_file(n_seeds=2), "map.csv")
+
+
+def test_a_file_from_version_0_1_resumes(own_file):
+    """It has no byte order mark, unescaped text, a digest of time stamps, and fewer settings."""
+    sweep, path = on_own_file(), own_file.with_name("map.csv")
+    write(sweep, path)
+    row = rows(path)[0] | {"file": "=1+1.csv", "column": '["Gr\\u00f6\\u00dfe"]'}
+    row["file_digest"] = sweep.settings.file.digest[:16]
+    del row["bias_scale"]
+    with path.open("w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([row, row.values()])
+    with pytest.raises(ValueError, match="other columns"):
+        write(on_own_file(bias_scale=0.77), path)
+    assert write(sweep, path) == Summary(2, 1, 0)
+    assert write(sweep, path) == Summary(2, 2, 0)
+    assert rows(path)[1].keys() == row.keys()
 
 
 def test_the_map_takes_medians_and_fills_in_from_the_nearest_cell():
@@ -184,3 +257,18 @@ def test_the_edge_is_at_radius_one_for_weak_input_and_further_out_for_strong():
 def test_other_experiments_have_an_edge(changes):
     sweep = plan("spectral-radius=0:2:2", "leak-rate=0.5:1:2", input_scale=0.01, **changes)
     assert 0.9 < edge_of_stability(sweep)["spectral_radius"][-1] < 2
+
+
+RECURRENT = [n for n in experiments.NAMES if "spectral_radius" in sweepable(experiments.get(n))]
+
+
+@pytest.mark.parametrize("name", RECURRENT)
+def test_the_edge_is_that_of_the_cells_own_reservoir(name):
+    experiment = experiments.get(name)
+    sweep = plan(name=name)
+    cell = replace(sweep.settings, spectral_radius=1.2, leak_rate=0.6)
+    own = experiment.models(cell).get("reservoir")
+    assert has_edge(sweep) == (own is not None)
+    if own is not None:
+        reservoir_at, u = _reservoirs(experiment, sweep.settings)
+        np.testing.assert_array_equal(reservoir_at(1.2, 0.6).transform(u), own.transform(u))

@@ -1,7 +1,6 @@
 """Sweeps across real processes: killed, on a cluster that loses a worker, and behind a page."""
 
 import csv
-import os
 import pickle
 import signal
 import socket
@@ -15,7 +14,8 @@ import psutil
 import pytest
 
 from esncore import experiments, progress
-from esncore.sweep import Sweep, background, in_background, parse_axis, pools, run_cell, write_csv
+from esncore.sweep import Sweep, in_background, parse_axis, run_cell, write_csv
+from esncore.workers import cluster as cluster_module
 
 SINE = experiments.get("sine")
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -38,7 +38,7 @@ def n_lines(path):
 
 
 def assert_complete(sweep, path):
-    with path.open() as file:
+    with path.open(encoding="utf-8-sig") as file:
         rows = sorted(csv.DictReader(file), key=lambda row: float(row["spectral_radius"]))
     assert tuple(float(row["spectral_radius"]) for row in rows) == sweep.axes[0].values
     assert not any(row["error"] for row in rows)
@@ -57,7 +57,7 @@ def is_gone(process):
 def test_a_killed_sweep_leaves_no_workers_and_resumes(tmp_path):
     sweep, path = plan(150), tmp_path / "map.csv"
     script = (
-        "import pickle, sys; from esncore import sweep; sweep.pools.MOST_CELLS_ON_THREADS = 0; "
+        "import pickle, sys; from esncore import sweep; sweep.runs.MOST_CELLS_ON_THREADS = 0; "
         "sweep.write_csv(pickle.load(sys.stdin.buffer), sys.argv[1], jobs=2)"
     )
     with subprocess.Popen([sys.executable, "-c", script, path], stdin=subprocess.PIPE) as process:
@@ -106,7 +106,7 @@ def test_a_cluster_finishes_with_one_of_two_workers_killed(tmp_path):
 
 
 def test_a_silent_scheduler_gets_a_sentence(tmp_path, monkeypatch):
-    monkeypatch.setattr(pools, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.2)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
@@ -116,20 +116,18 @@ def test_a_silent_scheduler_gets_a_sentence(tmp_path, monkeypatch):
 
 def test_visitors_share_a_background_worker_and_can_stop():
     def stop(doing, fraction):
-        if fraction > 0:
+        if fraction:
             raise InterruptedError
 
     long, short = plan(5000, noise=0.3), plan(5, noise=0.4)
     other_visitor = in_background(long)
-    assert next(other_visitor)[0].cell == long.cells()[0]
+    assert next(other_visitor)[0].cell in long.cells()[:4]
     outcomes = [outcome for batch in in_background(short) for outcome in batch]
-    assert [outcome.cell for outcome in outcomes] == short.cells()
-    assert outcomes[-1].metrics == pytest.approx(run_cell(short, short.cells()[-1]).metrics)
-    assert list(in_background(short)) == [outcomes]
+    assert sorted(outcome.cell for outcome in outcomes) == sorted(short.cells())
+    assert outcomes[-1].metrics == pytest.approx(run_cell(short, outcomes[-1].cell).metrics)
+    (remembered,) = in_background(short)
+    assert sorted(remembered, key=repr) == sorted(outcomes, key=repr)
 
     with progress.listening(stop), pytest.raises(InterruptedError):
         list(other_visitor)
     assert len(next(in_background(long))) < 10
-    worker = psutil.Process(background.submit(os.getpid).result())
-    assert worker.pid != os.getpid()
-    assert worker.nice() > psutil.Process().nice() or worker.nice() == 19

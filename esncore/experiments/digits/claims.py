@@ -1,68 +1,56 @@
 """Šakėnas' claims about the single reservoir on shifted digits (section 2.1)."""
 
-import time
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from sklearn.linear_model import Ridge
 
-from esncore.arrays import Array
 from esncore.experiments.digits import gate as digit_gate
-from esncore.experiments.digits import networks, strips
+from esncore.experiments.digits import module_claims, networks, strips
 from esncore.experiments.digits.settings import Settings
 from esncore.experiments.shared import recovery
 from esncore.experiments.sine import network as sine_network
 from esncore.metrics import nrmse
-from esncore.models.invariance import InvariantFeatures
 from esncore.scorecard import rules
-from esncore.scorecard.measures import MOST_INVARIANT, fewest_features, lead, mismatch
+from esncore.scorecard.measures import MOST_INVARIANT, OPTIMUM, lead, mismatch, optimum
 from esncore.scorecard.rules import Incomparable, Within
-from esncore.scorecard.study import Claim, Numbers, Trial
+from esncore.scorecard.study import SAKENAS, Claim, Numbers, Study, Trial
 
 N_MOST, N_LEAST = 12, 6
-OPTIMUM = 150, 180
+PAPER_OPTIMUM = 150, 180
 
 
-def linear_error(s: Settings) -> float:
+def _linear_error(s: Settings) -> float:
     """The paper's readout, also where the preset has the gate."""
     return networks.comparison(s).metrics(s.n_features)["nrmse"]
 
 
-def extreme_features(s: Settings) -> Array:
-    return recovery.extremes(networks.comparison(s).features.rank_, N_MOST, N_LEAST)
-
-
-def maps(s: Settings) -> Array:
-    """Fig. 5: the most invariant features' correlation maps, then the least invariant ones'."""
-    return networks.correlation_maps(s, tuple(extreme_features(s).tolist()))
-
-
 def figures_4_and_6(trial: Trial) -> Numbers:
-    s, on_sine = trial.settings("digits"), trial.settings("sine")
+    s, on_sine = trial.settings(), replace(trial, experiment="sine").settings()
     errors, strip = networks.comparison(s).errors, strips.held_out_strip(s)
     curve, whole = errors["invariant"], min(errors["pca"].min(), errors["raw"].min())
     return {
-        "error": linear_error(s),
-        "undone": linear_error(s) / nrmse(strip.clean, strip.input),
+        "error": _linear_error(s),
+        "undone": _linear_error(s) / nrmse(strip.clean, strip.input),
         "lead": lead(errors, s.n_units // 10),
-        "optimum": curve.argmin() + 1,
+        "optimum": optimum(curve),
         "whole": whole,
-        "beats-whole": curve[OPTIMUM[0] - 1 : OPTIMUM[1]].min() / whole,
-        "share": 100 * fewest_features(curve) / s.n_units,
-        "harder": linear_error(s)
+        "beats-whole": curve[PAPER_OPTIMUM[0] - 1 : PAPER_OPTIMUM[1]].min() / whole,
+        "share": 100 * optimum(curve) / s.n_units,
+        "harder": _linear_error(s)
         / sine_network.comparison(on_sine).metrics(on_sine.n_features)["nrmse"],
     }
 
 
 def figure_5(trial: Trial) -> Numbers:
-    s = trial.settings("digits")
-    found, features = maps(s), networks.comparison(s).features
+    s = trial.settings()
+    features = networks.comparison(s).features
+    extremes = recovery.extremes(features.rank_, N_MOST, N_LEAST)
+    found = networks.correlation_maps(s, tuple(extremes.tolist()))
     smoothness = [np.corrcoef(each[:-1].ravel(), each[1:].ravel())[0, 1] for each in found]
     down, across = (np.mean(np.diff(found[:N_MOST], axis=a) ** 2, axis=(1, 2)) for a in (1, 2))
     clean = strips.held_out_strip(s).clean
     runs = (networks.states(s, u) for u in (clean, np.roll(clean, 1, axis=1)))
-    moved = mismatch(*(recovery.pick_features(features, x, extreme_features(s)) for x in runs))
+    moved = mismatch(*(recovery.pick_features(features, x, extremes) for x in runs))
     return {
         "invariant": moved[MOST_INVARIANT].mean(),
         "smooth": np.mean(smoothness[:N_MOST]),
@@ -72,27 +60,13 @@ def figure_5(trial: Trial) -> Numbers:
     }
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.thread_time()
-    work()
-    return max(time.thread_time() - start, 1e-3)  # some clocks are coarse
-
-
-def cost(trial: Trial) -> Numbers:
-    """Any two halves serve as a pair here: the time does not depend on the values."""
-    s = trial.settings("digits")
-    x, target = networks.held_out_states(s), strips.delayed(s, strips.held_out_strip(s).clean)
-    ours = _seconds(lambda: InvariantFeatures().fit(*np.split(x, 2)).components_)
-    return {"cost": ours / _seconds(lambda: Ridge().fit(x, target))}
-
-
 def without_delay(trial: Trial) -> Numbers:
-    s = trial.settings("digits")
-    return {"delay": linear_error(replace(s, delay=0)) / linear_error(s)}
+    s = trial.settings()
+    return {"delay": _linear_error(replace(s, delay=0)) / _linear_error(s)}
 
 
 def gate(trial: Trial) -> Numbers:
-    return {"gated": digit_gate.held_out(trial.settings("digits", gated=True)).error}
+    return {"gated": digit_gate.held_out(trial.settings(gated=True)).error}
 
 
 _SMOOTHNESS = "The correlation of their maps with themselves, one row down."
@@ -103,7 +77,7 @@ CLAIMS = (
         "Fig. 4",
         "The error with 200 features",
         "0.618",
-        "Held-out NRMSE of the linear readout. Best has more features, and is tuned for the gate.",
+        "Held-out NRMSE of the linear readout.",
         rules.near(0.618),
     ),
     Claim(
@@ -131,7 +105,7 @@ CLAIMS = (
         "The shift cannot be removed at once",
         "“essentially impossible”",
         "The error without a delay over that with 4 steps.",
-        rules.HIGHER,
+        rules.MUCH_HIGHER,
         "×",
         changes={"delay": "0"},
     ),
@@ -160,7 +134,7 @@ CLAIMS = (
         "The first 12 respond to vertical and diagonal lines",
         "“primarily”",
         "The share of their maps' squared slope that runs sideways; a diagonal gives 50%.",
-        Within(low=50),
+        rules.MOST,
         "%",
         "features",
     ),
@@ -179,7 +153,7 @@ CLAIMS = (
         "The last 6 change with a single pixel's shift",
         "“greatly influenced”",
         _ONE_PIXEL,
-        Within(low=50),
+        rules.MOST,
         "%",
         "slide-a-digit",
     ),
@@ -195,10 +169,10 @@ CLAIMS = (
     Claim(
         "optimum",
         "Fig. 6",
-        "The error is lowest with 150 to 180 features",
+        "150 to 180 features are optimal",
         "150 to 180",
-        "The feature count with the lowest held-out error.",
-        Within(*OPTIMUM),
+        OPTIMUM,
+        rules.near(*PAPER_OPTIMUM),
     ),
     Claim(
         "whole",
@@ -222,8 +196,8 @@ CLAIMS = (
         "Sec. 3",
         "A small share of the features is enough",
         "10% to 35%",
-        "The smallest share within 5% of the lowest error.",
-        Within(high=35),
+        OPTIMUM,
+        rules.near(10, 35),
         "%",
     ),
     Claim(
@@ -235,14 +209,18 @@ CLAIMS = (
         rules.HIGHER,
         "×",
     ),
-    Claim(
-        "cost",
-        "Sec. 2",
-        "Learning costs about as much as a regression",
-        "“same complexity”",
-        "Its processor time over a ridge regression's on the same states. It varies by machine.",
-        Within(high=10),
-        "×",
-    ),
 )
-MEASURES = (figures_4_and_6, figure_5, cost, without_delay, gate)
+STUDY = Study(
+    paper=SAKENAS,
+    order=(2010, 2),
+    title="Shifted digits",
+    experiment="digits",
+    measures=(figures_4_and_6, figure_5, without_delay, gate, *module_claims.MEASURES),
+    claims=(*CLAIMS, *module_claims.CLAIMS),
+    paper_adds=(
+        "1000 training and 500 held-out digits",
+        "the reservoir's density",
+        "for the modules, 30 features each and the single reservoir's settings",
+    ),
+    best_adds=("more units, features and training digits, and settings tuned for our gate",),
+)

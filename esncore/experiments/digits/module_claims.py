@@ -6,12 +6,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from esncore.arrays import Array
-from esncore.experiments.digits import claims as digits
 from esncore.experiments.digits import networks, strips
 from esncore.experiments.shared import recovery
 from esncore.models.modular import OFFSETS
 from esncore.scorecard import rules
-from esncore.scorecard.measures import MOST_INVARIANT, mismatch
+from esncore.scorecard.measures import MOST_INVARIANT, OPTIMUM, mismatch, optimum
 from esncore.scorecard.rules import Within
 from esncore.scorecard.study import Claim, Measure, Numbers, Trial
 
@@ -32,20 +31,20 @@ def _likeness(module_maps: Array, single_maps: Array) -> float:
 
 
 def against_single(trial: Trial) -> Numbers:
-    both = modular, single = trial.settings("digits", **MODULAR), trial.settings("digits")
+    both = trial.settings(**MODULAR), trial.settings()
+    error, single_error = (networks.comparison(s).metrics(s.n_features)["nrmse"] for s in both)
     curve, single_curve = (networks.comparison(s).errors["invariant"] for s in both)
     return {
-        "modules": len(networks.modules(modular).channels_),
-        "modular-error": digits.linear_error(modular),
-        "modular-optimum": curve.argmin() + 1,
-        "similar": digits.linear_error(modular) / digits.linear_error(single),
+        "modular-error": error,
+        "modular-optimum": optimum(curve),
+        "similar": error / single_error,
         "same-curve": 100 * np.abs(_by_tenths(curve) / _by_tenths(single_curve) - 1).mean(),
-        "same-maps": _likeness(*(digits.maps(s)[: digits.N_MOST] for s in both)),
+        "same-maps": _likeness(*(networks.correlation_maps(s, tuple(range(12))) for s in both)),
     }
 
 
 def invariance(direction: str, trial: Trial) -> Numbers:
-    s = trial.settings("digits", **MODULAR, invariance=direction)
+    s = trial.settings(**MODULAR, invariance=direction)
     modules, (down, later) = networks.modules(s), OFFSETS[direction]
     x = networks.states(s, strips.held_out_strip(s).input)
     y = recovery.pick_features(modules.features_, x.reshape(-1, s.module_units), MOST_INVARIANT)
@@ -55,14 +54,6 @@ def invariance(direction: str, trial: Trial) -> Numbers:
 
 
 CLAIMS = (
-    _claim(
-        "modules",
-        "Fig. 7",
-        "Windows of 6 rows give 15 modules",
-        "15",
-        "The number of modules.",
-        Within(15, 15),
-    ),
     *(
         _claim(
             direction,
@@ -81,16 +72,16 @@ CLAIMS = (
         "Sec. 2.2",
         "The modules' error with 30 features",
         "0.634",
-        "Held-out NRMSE, with 30 for each module. Best uses more.",
+        "Held-out NRMSE, with 30 for each module.",
         rules.near(0.634),
     ),
     _claim(
         "modular-optimum",
         "Sec. 2.2",
-        "The modules' error is lowest with 30 features",
+        "30 features for each module are optimal",
         "30",
-        "The count for each module with the lowest held-out error.",
-        Within(25, 35),
+        OPTIMUM,
+        rules.near(30),
     ),
     _claim(
         "similar",
@@ -98,7 +89,7 @@ CLAIMS = (
         "Modules do as well as a single reservoir",
         "1.03×",
         "Their error over the single reservoir's.",
-        rules.near(1),
+        rules.near(0.634 / 0.618),
         "×",
     ),
     _claim(
@@ -116,7 +107,7 @@ CLAIMS = (
         "The modules' feature maps are those of Fig. 5",
         "“almost identical”",
         "The first 12 maps' correlation with the closest window of the single reservoir's.",
-        Within(low=0.9),
+        rules.ALIKE,
     ),
 )
 MEASURES: tuple[Measure, ...] = (

@@ -13,10 +13,14 @@ from esncore.experiments.embedding.settings import Settings
 from esncore.experiments.shared.association_checks import Errors
 from esncore.metrics import nmse, nrmse
 from esncore.scorecard import rules
-from esncore.scorecard.association import robustness_claims
-from esncore.scorecard.measures import recall_numbers, worst_rise
-from esncore.scorecard.rules import Within
-from esncore.scorecard.study import Claim, Numbers, Trial
+from esncore.scorecard.association import (
+    RECONSTRUCTED,
+    REHEARSED,
+    recall_numbers,
+    robustness_claims,
+    worst_rise,
+)
+from esncore.scorecard.study import EMMERICH, Claim, Numbers, Study, Trial
 
 LEAST_BETA = {"beta_image": "0.0001", "beta_position": "0.0001"}
 THIRD_MODALITY = {"label": "on", "steady_label": "off"}
@@ -27,13 +31,13 @@ def _errors(s: Settings) -> dict[str, Errors]:
 
 
 def table_1(trial: Trial) -> Numbers:
-    found = recall_numbers(_errors(trial.settings("embedding")))
+    found = recall_numbers(_errors(trial.settings()))
     spreads = {f"{name}-spread": found[f"{name}-test"] for name in ASSOCIATION.recalled}
     return found | spreads | {"both-ways": found["image-test"] / found["position-test"]}
 
 
 def figure_2(trial: Trial) -> Numbers:
-    s, (images, labels, _) = trial.settings("embedding"), load_mnist_map()
+    s, (images, labels, _) = trial.settings(), load_mnist_map()
     placed = recall_of(s, "position").estimates["position"]
     drawn = recall_of(s, "image").estimates["image"]
     seen, classes, truth = images[TRAINING], labels[TRAINING], labels[HELD_OUT]
@@ -47,7 +51,7 @@ def figure_2(trial: Trial) -> Numbers:
 
 
 def balancing(trial: Trial) -> Numbers:
-    s = trial.settings("embedding")
+    s = trial.settings()
     off, data = replace(s, balancing=False), modalities(s, TRAINING)
     before, after = networks = network(off), network(s)
     norms = [
@@ -62,19 +66,17 @@ def balancing(trial: Trial) -> Numbers:
 
 
 def regularization(trial: Trial) -> Numbers:
-    weak = trial.settings("embedding", **LEAST_BETA)
-    return {"regularization": worst_rise(_errors(weak), _errors(trial.settings("embedding")))}
+    weak = trial.settings(**LEAST_BETA)
+    return {"regularization": worst_rise(_errors(weak), _errors(trial.settings()))}
 
 
 def third_modality(trial: Trial) -> Numbers:
-    errors = _errors(trial.settings("embedding", **THIRD_MODALITY))
+    errors = _errors(trial.settings(**THIRD_MODALITY))
     return {"multi-modal": recall_numbers(errors)["responsive"]}
 
 
-_MEASURES = {
-    "position": "NMSE with each axis from −1 to 1; the paper states no scale.",
-    "image": "NMSE with pixels from 0 to 1.",
-}
+_NO_SCALE = rules.Incomparable("The paper states no scale for its map.")
+_UNITS = {"position": "NMSE with each axis from −1 to 1.", "image": "NMSE with pixels from 0 to 1."}
 _TABLE_1 = (
     ("position", "train", "Embedding error, training", 0.012, 3.6e-4),
     ("position", "test", "Embedding error, test", 0.047, 4.0e-3),
@@ -88,8 +90,8 @@ CLAIMS = (
             "Table 1",
             words,
             f"{value} ± {std}",
-            _MEASURES[name],
-            rules.near(value, std),
+            _UNITS[name],
+            rules.near(value, std=std) if name == "image" else _NO_SCALE,
             tab="errors",
         )
         for name, part, words, value, std in _TABLE_1
@@ -100,7 +102,7 @@ CLAIMS = (
         "Both directions do about equally well",
         "0.91×",
         "The test error of the image over that of the position, each on our scale.",
-        rules.SIMILAR,
+        _NO_SCALE,
         "×",
         "errors",
     ),
@@ -110,7 +112,7 @@ CLAIMS = (
         "Similar digits land near each other",
         "“decent and smooth”",
         "Trustworthiness of the held-out positions: 0.5 is chance, 1 is perfect.",
-        Within(low=0.75),
+        rules.GOOD_SCORE,
         tab="both-directions",
     ),
     Claim(
@@ -119,7 +121,7 @@ CLAIMS = (
         "All ten digits are drawn well",
         "10",
         "The digits whose drawings are mostly named right by their 5 nearest training images.",
-        Within(10, 10),
+        rules.near(10),
         tab="both-directions",
     ),
     Claim(
@@ -182,10 +184,32 @@ CLAIMS = (
         "The scheme holds for more modalities",
         "stated, not shown",
         "With the label as a third: the worse error over that of predicting the mean.",
-        rules.MUCH_LOWER,
+        rules.Incomparable("The paper tests only two modalities; above 1×, recall has failed."),
         "×",
         "errors",
         THIRD_MODALITY,
+        is_extension=True,
     ),
 )
-MEASURES = (table_1, figure_2, balancing, regularization, third_modality)
+STUDY = Study(
+    paper=EMMERICH,
+    order=(2012, 1),
+    title="Digits and their map",
+    experiment="embedding",
+    measures=(table_1, figure_2, balancing, regularization, third_modality),
+    claims=CLAIMS,
+    paper_seeds=100,
+    paper_adds=(
+        RECONSTRUCTED,
+        "biases in ±0.4 and readouts with an intercept",
+        "position weights 8 times the printed size",
+        "pixels from 0 to 1, and map axes from −1 to 1",
+        "one t-SNE map of the training and held-out images together",
+    ),
+    best_adds=(
+        REHEARSED,
+        "more units and tuned settings",
+        "standardized inputs, principal directions and clipping",
+    ),
+    printed={"bias_scale": 0, "position_scale": 1},
+)

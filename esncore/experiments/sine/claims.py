@@ -7,13 +7,12 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from esncore.arrays import Array
-from esncore.experiments.shared import recovery
 from esncore.experiments.sine import data, network
 from esncore.experiments.sine.settings import Settings
 from esncore.scorecard import rules
-from esncore.scorecard.measures import MOST_INVARIANT, fewest_features, lead, mismatch
-from esncore.scorecard.rules import Incomparable, Within
-from esncore.scorecard.study import Claim, Measure, Numbers, Trial
+from esncore.scorecard.measures import MOST_INVARIANT, OPTIMUM, lead, mismatch, optimum
+from esncore.scorecard.rules import Incomparable
+from esncore.scorecard.study import SAKENAS, Claim, Numbers, Study, Trial
 
 DISTORTIONS = {"shift": "a shift", "scale": "a scaling", "both": "shift and scaling"}
 
@@ -23,12 +22,8 @@ def _mismatches(s: Settings) -> Array:
     return mismatch(*map(features.transform, network.states(s, pair.first, pair.second)))
 
 
-def _order(mismatches: Array) -> float:
-    return float(spearmanr(np.arange(len(mismatches)), mismatches).statistic)
-
-
 def figure_2(distortion: str, trial: Trial) -> Numbers:
-    s = trial.settings("sine", distortion=distortion)
+    s = trial.settings(distortion=distortion)
     error = network.comparison(s).metrics(len(MOST_INVARIANT))["nrmse"]
     return {
         f"invariant-{distortion}": _mismatches(s)[MOST_INVARIANT].mean(),
@@ -36,30 +31,14 @@ def figure_2(distortion: str, trial: Trial) -> Numbers:
     }
 
 
-def method(trial: Trial) -> Numbers:
-    s = trial.settings("sine")
-    features, gaps, mismatches = network.comparison(s).features, [], []
-    for *runs, _ in network.training_runs(s):  # pair by pair, to keep memory small
-        pair = [features.transform(x) for x in runs]
-        y = np.concatenate(pair)
-        gaps.append(np.vstack([y.mean(axis=0), y.T @ y / len(y) - np.eye(y.shape[1])]))
-        mismatches.append(np.mean((pair[0] - pair[1]) ** 2, axis=0))
-    u, untouched = data.held_out_pair(s).first.values, recovery.build_reservoir(s, s.n_units, 1)
-    return {
-        "constraints": np.abs(np.mean(gaps, axis=0)).max(),
-        "ordered": _order(np.mean(mismatches, axis=0)),
-        "ordered-held-out": _order(_mismatches(s)),
-        "untouched": np.abs(network.reservoir(s).transform(u) - untouched.transform(u)).max(),
-    }
-
-
 def figure_3(trial: Trial) -> Numbers:
-    s = trial.settings("sine")
-    found = network.comparison(s)
+    s = trial.settings()
+    found, mismatches = network.comparison(s), _mismatches(s)
     error = found.metrics(s.n_features)["nrmse"]
-    needed = {basis: fewest_features(curve) for basis, curve in found.errors.items()}
+    needed = {basis: optimum(curve) for basis, curve in found.errors.items()}
     return {
         "error": error,
+        "ordered-held-out": spearmanr(np.arange(len(mismatches)), mismatches).statistic,
         "generalises": error / found.train_errors[s.n_features - 1],
         "lead": lead(found.errors, s.n_features),
         "needed": needed["invariant"],
@@ -68,7 +47,7 @@ def figure_3(trial: Trial) -> Numbers:
 
 
 def wide_range(trial: Trial) -> Numbers:
-    s = trial.settings("sine")
+    s = trial.settings()
     others = [
         replace(s, **{name: min(factor * getattr(s, name), s.parameters()[name].high)})
         for name in ("spectral_radius", "leak_rate", "input_scale")
@@ -100,7 +79,7 @@ def _figure_2_claims(distortion: str) -> tuple[Claim, Claim]:
             f"The first 5 keep the sine under {words}",
             "“a lot of information”",
             "The clean sine's variance that they explain, held out.",
-            rules.MOSTLY,
+            rules.A_LOT,
             "%",
             changes=changes | {"n_features": "5"},
         ),
@@ -109,40 +88,13 @@ def _figure_2_claims(distortion: str) -> tuple[Claim, Claim]:
 
 CLAIMS = (
     Claim(
-        "constraints",
-        "Fig. 1",
-        "Features have zero mean, unit variance and no correlation",
-        "Eqs. 4 to 6",
-        "The largest departure from those, on the training runs.",
-        Within(high=0.01),
-        tab="method",
-    ),
-    Claim(
-        "ordered",
-        "Sec. 2",
-        "Features come in order of invariance",
-        "“imposes order”",
-        "Rank correlation of a feature's place with its mismatch, on the training runs.",
-        Within(low=0.9),
-        tab="features",
-    ),
-    Claim(
         "ordered-held-out",
         "Fig. 2",
         "The order of invariance holds for a new signal",
         "“most to less invariant”",
         "Rank correlation of a feature's place with its mismatch, held out.",
-        Within(low=0.9),
+        rules.ALIKE,
         tab="features",
-    ),
-    Claim(
-        "untouched",
-        "Sec. 2",
-        "Learning leaves the reservoir alone",
-        "“does not modify”",
-        "The largest difference in state from a fresh copy of the reservoir.",
-        Within(0, 0),
-        tab="method",
     ),
     *(claim for distortion in DISTORTIONS for claim in _figure_2_claims(distortion)),
     Claim(
@@ -160,7 +112,7 @@ CLAIMS = (
         "The precise settings hardly matter",
         "“similar results”",
         "The largest rise in error when radius, leak or input scale moves by half.",
-        Within(high=rules.SIMILAR.high),
+        rules.SIMILAR,
         "×",
     ),
     Claim(
@@ -185,8 +137,8 @@ CLAIMS = (
         "Fig. 3",
         "Four features are optimal",
         "4",
-        "The fewest features within 5% of the lowest error.",
-        Within(high=4),
+        OPTIMUM,
+        rules.near(4),
     ),
     *(
         Claim(
@@ -194,8 +146,8 @@ CLAIMS = (
             "Fig. 3",
             f"{words} need the whole reservoir",
             "100%",
-            "The smallest share of them within 5% of their lowest error.",
-            Within(low=100 * (1 - rules.TOLERANCE)),
+            OPTIMUM,
+            rules.near(100),
             "%",
         )
         for basis, words in (("pca", "Principal components"), ("raw", "Raw units"))
@@ -205,14 +157,24 @@ CLAIMS = (
         "Sec. 3",
         "A small share of the features is enough",
         "10% to 35%",
-        "The smallest share within 5% of the lowest error.",
-        Within(high=35),
+        OPTIMUM,
+        rules.near(10, 35),
         "%",
     ),
 )
-MEASURES: tuple[Measure, ...] = (
-    *(partial(figure_2, name) for name in DISTORTIONS),
-    method,
-    figure_3,
-    wide_range,
+STUDY = Study(
+    paper=SAKENAS,
+    order=(2010, 1),
+    title="The sine",
+    experiment="sine",
+    measures=(*(partial(figure_2, name) for name in DISTORTIONS), figure_3, wide_range),
+    claims=CLAIMS,
+    n_seeds=10,
+    paper_adds=(
+        "distortion frequencies from 0.009, for the printed 0.09",
+        "under shift and scaling a gain of 2 + sin, as the printed gain changes sign and makes "
+        "recovery impossible",
+        "the noise level, the signals' lengths and the reservoir's density",
+    ),
+    best_adds=("more units and tuned settings", "several training pairs", "lagged pairs"),
 )

@@ -9,15 +9,21 @@ from esncore.experiments.speech.network import ASSOCIATION, recall_of
 from esncore.experiments.speech.settings import VOICES, Settings
 from esncore.experiments.speech_sound import listening_test
 from esncore.scorecard import rules
-from esncore.scorecard.association import robustness_claims
-from esncore.scorecard.measures import explained, recall_numbers, worst_rise
-from esncore.scorecard.rules import Incomparable, Within
-from esncore.scorecard.study import Claim, Numbers, Trial
+from esncore.scorecard.association import (
+    RECONSTRUCTED,
+    REHEARSED,
+    recall_numbers,
+    robustness_claims,
+    worst_rise,
+)
+from esncore.scorecard.measures import explained
+from esncore.scorecard.rules import Incomparable
+from esncore.scorecard.study import EMMERICH, Claim, Numbers, Study, Trial
 
 
 def _settings(trial: Trial) -> Settings:
     voice = list(VOICES)[trial.split]
-    settings: Settings = trial.settings("speech", voice=voice, corpus=trial.corpus)
+    settings: Settings = trial.settings(voice=voice, corpus=trial.corpus)
     return settings
 
 
@@ -84,9 +90,9 @@ CLAIMS = (
         "competitive",
         "Table 1",
         "The errors are competitive",
-        "no rival named",
+        "“competitive”",
         "Our log-spectral distance over that of librosa's MFCC inversion.",
-        rules.NO_HIGHER,
+        Incomparable("The paper says this of errors on an undefined scale, and names no rival."),
         "×",
         "listen",
     ),
@@ -97,7 +103,7 @@ CLAIMS = (
             words,
             stated,
             "The variance explained, on speakers never trained on.",
-            rules.MOSTLY,
+            rules.A_LOT,
             "%",
             "one-frame",
         )
@@ -109,7 +115,7 @@ CLAIMS = (
         "The rebuilt speech is like the original",
         "“very similar”",
         "Intelligibility (STOI) of the held-out speech, from 0 to 1.",
-        Within(low=0.8),
+        rules.GOOD_SCORE,
         tab="listen",
     ),
     *robustness_claims(
@@ -118,4 +124,28 @@ CLAIMS = (
         ", on one voice or over a corpus's splits",
     ),
 )
-MEASURES = (table_1, figure_3, balancing, same_voice)
+STUDY = Study(
+    paper=EMMERICH,
+    order=(2012, 2),
+    title="Speech",
+    experiment="speech",
+    measures=(table_1, figure_3, balancing, same_voice),
+    claims=CLAIMS,
+    n_seeds=len(VOICES),
+    n_splits=len(VOICES),
+    paper_seeds=10,
+    paper_splits=5,
+    paper_adds=(
+        RECONSTRUCTED,
+        "biases in ±1 and readouts with an intercept",
+        "input weights a fifth of the printed size",
+        "spectra in dB and MFCCs, each scaled to variance 1",
+        "other recordings, and Griffin-Lim for the phase",
+    ),
+    best_adds=(
+        "the pitch as an extra input, which gives most of its gain",
+        REHEARSED,
+        "tuned settings, MFCC matching and training noise",
+    ),
+    printed={"bias_scale": 0, "input_scale": 1},
+)

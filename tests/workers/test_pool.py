@@ -1,0 +1,71 @@
+import os
+import signal
+import sys
+import threading
+import time
+from functools import partial
+
+import psutil
+import pytest
+
+from esncore import progress
+from esncore.workers import pool
+
+ON_THREADS, ON_PROCESSES = (partial(run, count=2) for run in (pool.on_threads, pool.on_processes))
+
+
+def results(batches):
+    return [result for batch in batches for result in batch]
+
+
+@pytest.mark.parametrize("run", [ON_THREADS, ON_PROCESSES, pool.in_background])
+def test_each_item_is_worked_on_once_and_errors_reach_the_caller(run):
+    assert sorted(results(run(abs, range(0, -300, -1)))) == list(range(300))
+    with pytest.raises(ValueError, match="many"):
+        results(run(int, ["1", "many"]))
+
+
+def test_leaving_the_loop_calls_off_running_threads_and_starts_no_more():
+    started, is_running = [], threading.Event()
+
+    def work(item):
+        started.append(item)
+        if item == 0:
+            is_running.wait()
+        while item > 0:
+            is_running.set()
+            progress.report("")
+            time.sleep(0.001)
+
+    batches = ON_THREADS(work, range(100))
+    assert next(batches) == [None]
+    batches.close()
+    assert sorted(started) == [0, 1]
+
+
+def test_leaving_the_loop_ends_its_processes():
+    batches = pool.on_processes(lambda seconds: time.sleep(seconds) or os.getpid(), [0, 600], 1)
+    (pid,) = next(batches)
+    batches.close()
+    assert not psutil.pid_exists(pid)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("run", [ON_PROCESSES, pool.in_background])
+def test_a_killed_worker_gets_a_sentence_and_the_next_loop_runs(run):
+    with pytest.raises(ValueError, match="A worker was ended"):
+        results(run(lambda _: os.kill(os.getpid(), signal.SIGKILL), [0]))
+    assert results(run(abs, [-1])) == [1]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX priorities")
+def test_background_workers_have_low_priority():
+    (niceness,) = results(pool.in_background(lambda _: os.nice(0), [0]))
+    assert niceness == min(os.nice(0) + 10, 19)
+
+
+def test_a_short_loop_gets_its_turn_during_a_long_one():
+    long = pool.in_background(time.sleep, [0.01] * 100_000)
+    next(long)
+    assert results(pool.in_background(abs, [-1])) == [1]
+    long.close()
