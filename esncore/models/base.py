@@ -4,7 +4,6 @@ from typing import Any, ClassVar, Self
 
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.exceptions import NotFittedError
-from sklearn.utils.validation import check_is_fitted
 
 from esncore.arrays import Array
 from esncore.models.rules import GENERATOR, Rule
@@ -26,14 +25,15 @@ class Estimator(BaseEstimator):
             rule.check(name, getattr(self, name))
 
     def _mark_fitted(self, column_names: Any) -> None:
-        self.fitted_params_ = clone(self.get_params(deep=False), safe=False)
+        self.fitted_params_ = clone({name: getattr(self, name) for name in self._rules}, safe=False)
         # As in scikit-learn, this exists only after a fit on named columns.
         self.__dict__.pop("feature_names_in_", None)
         if column_names is not None:
             self.feature_names_in_ = column_names
 
     def _check_fitted(self, may_differ: tuple[str, ...] = ()) -> None:
-        check_is_fitted(self, "fitted_params_")
+        if not hasattr(self, "fitted_params_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
         self._check_parameters()
         for name, fitted in self.fitted_params_.items():
             is_free = name in self._unused_by_fit or name in may_differ

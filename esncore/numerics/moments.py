@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from scipy.linalg import lapack
 
 from esncore.arrays import Array
 
@@ -154,7 +155,7 @@ def summarise_quickly(states: Array, *targets: Array) -> list[Summary]:
     """
 
     def centred(values: Array) -> tuple[Array, Array]:
-        mean = values.mean(axis=0)
+        mean = values.sum(axis=0) / len(values)
         return mean.astype(np.float64), values - mean
 
     count, (mean, x) = len(states), centred(states)
@@ -192,10 +193,13 @@ def _resolved(scatter: Array, products: Array) -> bool:
 
 
 def invert_lower(factor: Array) -> Array:
-    """The inverse of a lower triangular matrix, by halves.
+    """The inverse of a lower triangular matrix.
 
-    scipy has this, but on a BLAS of its own, whose idle threads then take the cores from numpy's.
+    scipy runs on a BLAS of its own, whose idle threads then take the cores from numpy's for a
+    while. Only a large matrix repays that, so a smaller one is inverted by halves in numpy.
     """
+    if len(factor) > 800:
+        return np.asarray(lapack.dtrtri(factor, lower=1)[0])
     if len(factor) <= 32:
         return np.asarray(np.linalg.inv(factor.T).T)  # an upper triangle is never pivoted
     half, inverse = len(factor) // 2, np.zeros_like(factor)

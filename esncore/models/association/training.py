@@ -60,7 +60,7 @@ def fit_readouts(
     fold_of = _folds(n_rows) if None in alphas.values() else np.zeros(n_rows, int)
     sums: dict[Group, dict[int, Summary]] = defaultdict(dict)
     chosen: dict[str, dict[str, float]] = defaultdict(dict)
-    n_rounds = max(rehearsals, 1)
+    n_rounds, dtype = max(rehearsals, 1), network.layer.bias.dtype
     for round_ in range(n_rounds):
         for done, batch in enumerate(batches):
             progress.report("Fitting the readouts", (round_ + done / len(batches)) / n_rounds)
@@ -78,7 +78,8 @@ def fit_readouts(
             if round_ == 0:
                 best = dict(zip(wanted, cross_validated_alphas(folds, columns), strict=True))
                 chosen[key] |= {n: best[n] if (a := alphas[n]) is None else a for n in wanted}
-            (hidden, pooled), dtype = pool(folds), network.layer.bias.dtype
+            hidden, pooled = pool(folds)
+            sums[key, wanted] = {0: (hidden, pooled)}
             for name, outputs in zip(wanted, columns, strict=True):
                 # Each round adds every sample again, so the ridge grows with it.
                 ridge = chosen[key][name] * (round_ + 1)
@@ -87,6 +88,7 @@ def fit_readouts(
                 feedback_weights = network.feedback_gain * network.input_weights[name]
                 readouts[key][name] = close_loop(weights, intercept, feedback_weights)
         network = replace(network, readouts=dict(readouts))
+        fold_of = np.zeros(n_rows, int)  # the ridges are chosen, so later rounds need no folds
     return network, dict(chosen)
 
 
