@@ -16,25 +16,28 @@ _TIME_NAME = re.compile(
 
 
 def is_time_name(name: str) -> bool:
-    # A capital T is a temperature more often than a time, and HR a heart rate.
+    # A capital T is a temperature more often than a time.
     is_t = re.fullmatch(r"t([ _/(\[]+([mµun]?s|sec|min|h)[)\]]?)?", name) is not None
-    return is_t or (name not in ("HR", "NO") and _TIME_NAME.fullmatch(name) is not None)
+    return is_t or _TIME_NAME.fullmatch(name) is not None
 
 
 def is_time_column(name: str, values: Array) -> bool:
-    """Whether the column is a clock, a counter or a part of a date, by its name or its values."""
+    """Whether the values are a clock, a counter or a part of a date. A name only eases the test."""
     values = values[~np.isnan(values)]
-    if len(values) < 3:
-        return is_time_name(name)
     steps = np.diff(values)
-    if np.all(steps >= 0) or np.all(steps <= 0):
-        # A clock moves steadily, where a running total does not.
-        moves = np.abs(steps[steps != 0])
-        is_steady = len(moves) > 1 and np.mean(np.abs(moves / np.median(moves) - 1) < 0.15) > 0.9
-        return is_time_name(name) or bool(is_steady)
-    if not np.all(values == np.round(values)):
-        return False
-    # Months, days and hours count up by one and start again.
-    moves = steps[steps != 0]
-    wraps = np.mean(moves == 1) > 0.75 and np.all(values[1:][steps < 0] == values.min())
-    return is_time_name(name) or bool(wraps and np.all(moves <= 1))
+    if len(moves := steps[steps != 0]) < 2:
+        return len(moves) == 1 and is_time_name(name)
+    back = np.abs(moves[np.sign(moves) != np.sign(np.median(moves))])
+    # Months, days and hours move on in small steps, and then start again.
+    restarts = 0 < len(back) < 0.4 * len(moves) and np.median(back) > 0.45 * np.ptp(values)
+    if is_time_name(name):
+        is_shuffled = _is_steady(np.diff(np.sort(values)))
+        return bool(len(back) < 0.02 * len(moves) or restarts or is_shuffled)
+    if len(back) == 0:  # a running total rises too, but not steadily
+        return _is_steady(moves)
+    is_count = np.mean(np.abs(moves) == 1) > 0.75 and np.all(values == np.round(values))
+    return bool(restarts and is_count and np.mean(back > 1) > 0.9)
+
+
+def _is_steady(steps: Array) -> bool:
+    return bool(np.mean(np.abs(steps - np.median(steps)) < 0.15 * np.abs(np.median(steps))) > 0.9)

@@ -14,6 +14,12 @@ def varied(setting: Any, **changes: Any) -> Number:
     return replace(parameter, **changes)
 
 
+def automatic(setting: Any, rule: str, **changes: Any) -> Number:
+    """A shared setting whose 0 leaves it to the run. `rule` ends the sentence "On auto it ..."."""
+    help = f"{varied(setting).help} On auto it {rule}."
+    return varied(setting, help=help, low=0, auto=True, **changes)
+
+
 Seed = Annotated[
     int,
     Number(

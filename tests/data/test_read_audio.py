@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from esncore.data import read_audio
 from esncore.data.readers import limits
+from esncore.data.readers.source import is_recording
 
 QUICK = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
@@ -53,8 +54,8 @@ def assert_is_the_tone(samples):
     "options",
     [
         *({"subtype": s} for s in ("PCM_U8", "PCM_24", "FLOAT", "DOUBLE", "ULAW", "IMA_ADPCM")),
-        {"endian": "BIG"},
-        *({"format": name} for name in ("RF64", "WAVEX", "FLAC", "OGG", "MP3")),
+        *({"endian": "BIG", "subtype": s} for s in ("PCM_16", "PCM_24", "FLOAT", "ULAW")),
+        *({"format": name} for name in ("RF64", "WAVEX", "FLAC", "OGG", "MP3", "AIFF")),
     ],
     ids=str,
 )
@@ -76,6 +77,21 @@ def test_any_rate_and_channel_count(rate, n_channels):
     np.testing.assert_allclose(samples[200:-200], tone(16_000)[200:-200], atol=2e-3)
 
 
+def test_raw_aac_is_a_recording_whatever_its_name():
+    file = upload(encoded("adts", "aac"), "data")
+    assert is_recording(file) and not is_recording(upload("a\n1\n".encode("utf-16"), "data"))
+    assert np.abs(np.fft.rfft(read_audio(file), 16_000)).argmax() == 440
+
+
+def test_opposite_channels_do_not_cancel():
+    assert_is_the_tone(read_audio(upload(written(np.outer(tone(8000), [1, -1]), 8000))))
+
+
+def test_sound_above_8_khz_does_not_fold_down():
+    high = 0.5 * np.sin(2 * np.pi * 10_000 * np.arange(48_000) / 48_000)
+    assert np.abs(read_audio(upload(written(high, 48_000)))[200:-200]).max() < 1e-3
+
+
 def test_paths_and_second_reads(tmp_path):
     (path := tmp_path / "a.flac").write_bytes(written(tone(16_000), 16_000, "FLAC"))
     buffer = upload(path.read_bytes())
@@ -89,7 +105,8 @@ REFUSALS = {
     "infinite or NaN": written(np.array([0, np.inf] * 99), 8000, subtype="FLOAT"),
     "cut short": written(tone(16_000, 3), 16_000, "FLAC")[:9000],
     "is not a whole WAV": b"time,value\n1,2\n",
-    "save it as one": written(tone(8000), 8000, "AIFF"),
+    "save it as one": written(tone(8000), 8000, "AU"),
+    "cut short, to 28%": written(tone(8000), 8000)[:4500],
     "more than 10 minutes": written(np.zeros(5000), 1),
 }
 

@@ -39,6 +39,11 @@ def npy(array):
     return buffer.getvalue()
 
 
+def npz():
+    np.savez(buffer := io.BytesIO(), a=np.ones(3))
+    return buffer.getvalue()
+
+
 def xlsx(cells=None, **sheets):
     book = openpyxl.Workbook()
     for place, value in (cells or {}).items():
@@ -127,6 +132,21 @@ READINGS = {
     "units and signs": ("a;b\n12%;($3.50)\n−4 %;$1D2\n", {"a": [12, -4], "b": [-3.5, 100]}),
     "repeated names": ("a,a\n1.5,2\n", {"a": [1.5], "a (column 2)": [2]}),
     "numbered channels": ("time,1,2\n0,.5,.7\n", {"time": [0], "1": [0.5], "2": [0.7]}),
+    "Excel's dashes for zero": (
+        'a,b\n -   , $-   \n"1,068.5", $2 \n',
+        {"a": [0, 1068.5], "b": [0, 2]},
+    ),
+    "a bare dash": ("a,b\n-,1\n2,3\n", {"a": [NAN, 2], "b": [1, 3]}),
+    "a note at the side": ("a,b\n1.5,4\n2,5.25,,mean:,2\n3,-6\n", AB),
+    "settings beside the data": (
+        "Points,16,1\nSource,CH1,1\n" + ",,2\n" * 14,
+        {"column 3": [1, 1] + [2] * 14},
+    ),
+    "names with no cells": ("a,b,Start,Step,\n" + BODY.replace("\n", ",\n"), AB),
+    "a count as the first name": ("# of visitors,b\n1,2.0\n", {"# of visitors": [1], "b": [2]}),
+    "a share as the first name": ("% humidity,b\n1,2.0\n", {"% humidity": [1], "b": [2]}),
+    "numpy's header": ("# a,b\n" + BODY, AB),
+    "newest first": ("d,a\n2020-01-02,2\n2020-01-01,1\n", {"a": [1, 2]}),
     "pandas' numbering": (",0\n0,.5\n1,.7\n", {"column 1": [0, 1], "0": [0.5, 0.7]}),
 }
 
@@ -138,7 +158,7 @@ def test_tables_as_people_save_them(case):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("name", ["T °C", "µg/m³", "Größe €", "é", "a"])
+@pytest.mark.parametrize("name", ["T °C", "µg/m³", "Größe €", "é", "a", "£"])
 def test_encodings(encoding, name):
     assert list(read_series(upload(f"{name};b\n1,5;2\n".encode(encoding)))) == [name, "b"]
 
@@ -173,6 +193,58 @@ def test_the_longest_sheet_is_the_data():
     data = [["time", 0.5], [0, 7.125], [1, 8], [2, 9]]
     frame = read_series(upload(xlsx(Info=[["Serial", 1234], ["Interval", 60]], Data=data)))
     assert_columns(frame, {"time": [0, 1, 2], "0.5": [7.125, 8, 9]})
+
+
+def test_the_user_can_say_which_sheet():
+    book = xlsx(Short=[["a"], [1]], Long=[["b"], [2], [3]])
+    assert_columns(read_series(upload(book), sheet="Short"), {"a": [1]})
+    with pytest.raises(ValueError, match=r"no sheet 'x'; choose from .*'Short', 'Long'"):
+        read_series(upload(book), sheet="x")
+
+
+def test_stray_formatting_does_not_enlarge_a_sheet():
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"] = "a", 1
+    book.active["XFD100000"].number_format = "0.00"
+    book.save(buffer := io.BytesIO())
+    assert_columns(read_series(buffer), {"a": [1]})
+
+
+@pytest.mark.parametrize(
+    ("top", "line", "names"),
+    [
+        ("a,b,Start,Step\nVolt,Volt,-2e-3,1e-5\n", 1, "ab"),
+        ("7,8\n1,2\n", 2, "12"),
+        ("# a,b\nc,d\n", 1, "ab"),
+    ],
+)
+def test_the_user_can_say_which_line_is_the_header(top, line, names):
+    frame = read_series(upload(top + BODY), header_line=line)
+    assert_columns(frame, dict(zip(names, AB.values(), strict=True)))
+    with pytest.raises(ValueError, match="no header on line 9"):
+        read_series(upload(top + BODY), header_line=9)
+
+
+def test_a_column_that_is_not_needed_spoils_nothing():
+    frame = read_series(upload("a,b,c\n1,2,3\n3,oops,inf\n5,6,7\n"), columns=["a"])
+    assert_columns(frame, {"a": [1, 3, 5]})
+    assert list(frame.attrs["unreadable"]) == ["b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("style", "step"),
+    [
+        *((style, "D") for style in ("%d.%m.%Y", "%m/%d/%y", "%d-%b-%y", "%B %d, %Y", "%Y/%m/%d")),
+        *((style, "MS") for style in ("%d/%m/%Y", "%m/%d/%Y", "%b-%y", "%Y-%m", "%m/%Y")),
+        *((style, "h") for style in ("%d/%m/%Y;%H.%M.%S", "%m/%d/%Y %I:%M %p", "%H:%M;%Y-%m-%d")),
+        ("%Y-%m-%dT%H:%M:%SZ", "h"),
+    ],
+)
+def test_dates_become_the_index(style, step):
+    dates = pd.date_range("2020-01-01", periods=40, freq=step)
+    lines = [f"{date:{style}};{row}" for row, date in enumerate(dates)][::-1]
+    frame = read_series(upload("\n".join(["d;" + "t;" * style.count(";") + "a", *lines])))
+    assert list(frame.index) == list(dates) and list(frame["a"]) == list(range(40))
 
 
 def test_npy():
@@ -218,6 +290,7 @@ REFUSALS = [
     (b"RIFF\0\0\0\0WAVE1,2", "is not a CSV"),
     (b"\xd0\xcf\x11\xe0 1", "old or a locked Excel"),
     (xlsx({"A1": 1})[:900], "not a whole xlsx"),
+    (npz(), "such as npz"),
     (npy(np.ones(50))[:200], "not a whole npy"),
     (npy(np.array([{}])), "object values"),
     (npy(np.ones(3, complex)), "complex128 values"),
@@ -329,6 +402,9 @@ STEPS = np.arange(120.0)
         ("Time (s)", STEPS**2, True),
         ("t (s)", STEPS**2, True),
         ("time_stamp", STEPS**2, True),
+        ("hr", np.round(70 + 9 * np.sin(STEPS / 5)), False),
+        ("hr", STEPS % 24, True),
+        ("column 2", 12 - STEPS % 12, True),
         ("T", np.sin(STEPS), False),
         ("time", np.sin(STEPS), False),
         ("total", STEPS**2, False),

@@ -15,7 +15,7 @@ from esncore.data import read_audio
 from esncore.data.corpus import read_speech
 from esncore.data.distortions import distort
 from esncore.experiments import signal
-from esncore.experiments.signal import Settings, figures, run, runs
+from esncore.experiments.signal import Settings, figures, model, run
 from esncore.experiments.signal import experiment as signal_experiment
 from esncore.experiments.signal.data import series
 from esncore.experiments.user_file import UserFile
@@ -168,10 +168,10 @@ def test_a_trend_that_saturates_the_units_is_diagnosed():
 
 @pytest.mark.parametrize("distortion", ["shift", "warp"])
 def test_chunks_equal_one_run(distortion, monkeypatch):
-    monkeypatch.setattr(runs, "_CHUNK_VALUES", 70)
+    monkeypatch.setattr(model, "_CHUNK_VALUES", 70)
     u = distort(distortion, WAVE[:300, None].astype("f4"), np.random.default_rng(0), strength=2)
     reservoir = esncore.Reservoir(10).fit(u.values)
-    pieces = [states for _, states in runs.state_chunks(reservoir, u)]
+    pieces = [states for _, states in model.state_chunks(reservoir, u)]
     assert_allclose(np.concatenate(pieces), u.align(reservoir.transform(u.values)), atol=1e-5)
 
 
@@ -194,7 +194,134 @@ def test_a_long_series_never_holds_all_its_states_and_keeps_its_peak_when_drawn(
         run(Settings(file=long.file, n_units=2000))
 
 
+@pytest.mark.parametrize("distortion", ["shift", "warp"])
+def test_the_saved_model_gives_the_runs_predictions(distortion):
+    gappy = np.where(T % 90 == 7, np.nan, 1e3 * OTHER + 1e6)
+    result = run(Settings(file=csv({"a": WAVE, "b": gappy}), distortion=distortion))
+    esncore.save(result.models(), buffer := io.BytesIO())
+    saved, arrays = esncore.load(buffer)["model"], result.arrays()
+    u = pd.DataFrame(arrays["model_input"], columns=["a", "b"]).assign(other=0)
+    output = saved.predict(u[["other", "b", "a"]])
+    for channel, expected in zip(output.T, arrays["prediction"].T, strict=True):
+        assert_allclose(np.interp(arrays["model_rows"], u.index, channel), expected, 1e-6, 1e-5)
+    with pytest.raises(ValueError, match="lacks 'b'"):
+        saved.predict(u[["a"]])
+    with pytest.raises(ValueError, match="one step a row"):
+        saved.predict(arrays["model_input"].T)
+
+
+def test_the_model_bridges_the_gaps_of_a_second_recording_as_the_run_did():
+    second = np.where(T % 50 == 7, np.nan, 3 * WAVE + np.sin(0.02 * T))
+    result = run(Settings(file=csv({"a": WAVE}), pair=csv({"b": second}), noise=0))
+    start = series(result.settings).split - series(result.settings).washout
+    output, arrays = result.models()["model"].predict(second[start:]), result.arrays()
+    assert_allclose(output[arrays["step"] - start], arrays["prediction"], atol=1e-4)
+    assert np.isnan(second).any()
+
+
+@pytest.mark.parametrize("row", [300, 1000])
+def test_one_outlier_is_named_and_spoils_nothing(row):
+    clean, spoilt = (
+        run(Settings(file=csv({"a": v}))) for v in (WAVE, np.where(row == T, 9999, WAVE))
+    )
+    assert codes(spoilt) == ["outlier"] and f"9999 in row {row + 1}" in spoilt.diagnoses[0].message
+    assert spoilt.metrics["nrmse"] == pytest.approx(clean.metrics["nrmse"], rel=0.1)
+
+
+def test_spikes_that_recur_are_signal():
+    assert series(Settings(file=csv({"a": WAVE + 100 * (T % 250 == 9)}))).known.all()
+
+
+@pytest.mark.parametrize("names", [("y", "x", "z2"), ("Z", "Y", "X")])
+def test_a_second_recording_is_paired_by_name(names):
+    first = {"x": WAVE, "y": OTHER, "z": np.cos(0.2 * T)}
+    second = {name: np.where(T % 100 == 5, -200, first[name[0].lower()]) for name in names}
+    chosen = Settings(file=csv(first), pair=csv(second, "second.csv"))
+    assert [name[0].lower() for name in series(chosen).second.names] == ["x", "y", "z"]
+    assert f"'y' from {series(chosen).second.names[1]!r}" in " ".join(figures.notes(chosen))
+    assert "'second.csv' is exactly -200" in run(chosen).diagnoses[0].message
+
+
+def dates(step, start="2020-01-01", **more):
+    return pd.date_range(start, periods=len(T), freq=step, **more)
+
+
+CLOCKS = {
+    "days": {"date": dates("D")},
+    "working days": {"date": dates("B")},
+    "months": {"date": dates("ME")},
+    "quarters": {"date": dates("QS", "1800-01-01")},
+    "year and month": {"year": 1900 + T // 12, "month": 1 + T % 12},
+    "date and hour": {"date": dates("h").date, "hour": T % 24},
+    "compact dates": {"date": dates("D").strftime("%Y%m%d")},
+    "times of day": {"time": dates("5min").time},
+    "seconds": {"time (s)": T / 250},
+    "jitter": {"t": T + np.random.default_rng(0).uniform(-0.1, 0.1, len(T))},
+}
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+@pytest.mark.parametrize("clock", CLOCKS)
+def test_the_series_follows_its_times(clock, direction):
+    kept = (T != 77) & ((T < 500) | (T >= 530))
+    frame = pd.DataFrame({**CLOCKS[clock], "a": WAVE})[kept][::direction]
+    data = series(Settings(file=csv(frame)))
+    assert data.names == ("a",)
+    assert_array_equal(data.known, kept)
+    assert_allclose(data.clean.values[kept, 0], WAVE[kept])
+
+
+UNBROKEN = {
+    "spring": dates("h", "2021-03-01", tz="Europe/Berlin").tz_localize(None),
+    "autumn": dates("15min", "2021-11-01", tz="America/New_York").tz_localize(None),
+    "offsets": dates("D", tz="Europe/Berlin"),
+    "late stamps": T + 0.9 * (T % 97 == 50),
+    "strong jitter": T + np.random.default_rng(0).uniform(-0.4, 0.4, len(T)),
+    "events": np.random.default_rng(0).exponential(size=len(T)).cumsum(),
+}
+
+
+@pytest.mark.parametrize("clock", UNBROKEN)
+def test_daylight_saving_and_uneven_stamps_make_no_gaps(clock):
+    data = series(Settings(file=csv({"time": UNBROKEN[clock], "a": WAVE})))
+    assert_allclose(data.clean.values[:, 0], WAVE)
+
+
+def test_repeated_dates_are_refused_unless_the_rows_are_copies_or_time_order_is_off():
+    days = dates("D")[T // 2]
+    with pytest.raises(ValueError, match="2020-01-01 occurs twice"):
+        series(Settings(file=csv({"date": days, "a": WAVE})))
+    assert (
+        len(series(Settings(file=csv({"date": days, "a": WAVE}), time_order=False)).known) == 1200
+    )
+    assert len(series(Settings(file=csv({"date": days, "a": WAVE[T // 2]}))).known) == 600
+
+
+def test_two_dated_recordings_are_paired_by_date():
+    frame = pd.DataFrame({"date": dates("D"), "a": WAVE})
+    data = series(Settings(file=csv(frame), pair=csv(frame[25:])))
+    assert_array_equal(data.clean.values, data.second.values)
+
+
+def test_an_unreadable_column_matters_only_when_it_is_used():
+    file = csv({"a": WAVE, "b": np.where(T == 5, "oops", OTHER.astype(str))})
+    assert series(Settings(file=file, column="a")).names == ("a",)
+    for column in ((), "b"):
+        with pytest.raises(ValueError, match="'oops' among the numbers of 'b' on line 7"):
+            series(Settings(file=file, column=column))
+
+
+def test_a_workbooks_sheets_are_offered():
+    with pd.ExcelWriter(buffer := io.BytesIO()) as book:
+        for name, n_rows in (("long", 200), ("short", 120)):
+            pd.DataFrame({name: WAVE[:n_rows]}).to_excel(book, sheet_name=name, index=False)
+    chosen = Settings(file=UserFile.from_bytes("book.xlsx", buffer.getvalue()), sheet="short")
+    assert figures.choices(chosen) == {"column": ["short"], "sheet": ["long", "short"]}
+    assert figures.choices(Settings(file=csv({"a": WAVE})))["sheet"] == []
+
+
 REFUSALS = {
+    "side by side in a row": {"file": csv(pd.DataFrame([WAVE[:400]]))},
     "only 36 steps": {"file": csv({"a": WAVE[:36]})},
     "'a' of 'data.csv' is constant": {"file": csv({"a": 0 * T})},
     "only time or index": {"file": csv({"t": T})},

@@ -1,6 +1,7 @@
 """What a cell's text can be: a gap, a number in some spelling, a date or a word."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -24,9 +25,9 @@ def number_pattern(decimal: str) -> str:
 
 
 _BARE = f"(?:{number_pattern('.')}|{number_pattern(',')})"
-_DRESSED = f"[-+−–]?(?:(?:{UNIT}){SPACE}?)?{_BARE}(?:{SPACE}?(?:{UNIT}))?"
+_WITH_UNIT = f"[-+−–]?(?:(?:{UNIT}){SPACE}?)?{_BARE}(?:{SPACE}?(?:{UNIT}))?"
 # Accountants write a negative number in brackets, and some programs put its minus last.
-NUMBER = rf"(?:{_DRESSED}-?|\({_DRESSED}\))"
+NUMBER = rf"(?:{_WITH_UNIT}-?|\({_WITH_UNIT}\))"
 _NUMBER = re.compile(NUMBER)
 _DATE = re.compile(
     r"\d+[-/:.]\d+.*|\d{4}\W?[QMW]\d+"
@@ -44,24 +45,21 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Spelling:
-    """What the user says about a file: more markers of a gap, and its decimal mark."""
+    """What the user says about a file: more markers of a gap, its decimal mark, its header line."""
 
     missing: tuple[str, ...] = ()
     decimal: str | None = None
+    header_line: int | None = None
 
     @cached_property
     def gap_pattern(self) -> str:
         markers = (re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", marker) for marker in self.missing)
         return f"(?i:{'|'.join([_GAP, *markers])})"
 
-    @cached_property
-    def _gap(self) -> re.Pattern[str]:
-        return re.compile(self.gap_pattern)
-
     def kind(self, cell: str) -> Kind:
         if _NUMBER.fullmatch(cell):
             return Kind.NUMBER
-        if self._gap.fullmatch(cell):
+        if re.fullmatch(self.gap_pattern, cell):
             return Kind.GAP
         return Kind.DATE if _DATE.fullmatch(cell) else Kind.WORD
 
@@ -73,3 +71,9 @@ def is_number(cell: str) -> bool:
 def quoted(text: str) -> str:
     """A user's text, short enough for a message."""
     return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+def listed(names: Iterable[str], limit: int = 5) -> str:
+    names = list(names)
+    more = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(map(quoted, names[:limit])) + more

@@ -62,7 +62,8 @@ def _names_row(
 
     def cells(row: int) -> list[str]:
         found = grid.row(row)
-        if is_comment:
+        is_name = len(rows) == 1 and grid.separator != " " and re.match(r"%|# of ", found[0])
+        if is_comment and not is_name:
             found[0] = COMMENT.sub("", found[0], count=1)
             found = found if found[0] or grid.separator != " " else found[1:]
         return _join_units(found) if grid.separator == " " and len(found) > width else found
@@ -108,7 +109,8 @@ def column_names(
         return header[: max(n_names, min(width, int(filled.max())))]
     if n_names > width and grid.separator != " " and filled.max() > width:
         return header[:n_names]  # most rows leave their last cells out
-    if n_names == width + 1 and header[width] == "Comment":  # LabVIEW's, which rows leave out
+    # Oscilloscopes and LabVIEW name further columns, which the rows leave out.
+    if n_names > width and (kinds[-1] is Kind.GAP or header[width:n_names] == ["Comment"]):
         return header[:width]
     spare = width - len(header)
     if spare > 0 and min(filled[0], mode(filled[:200].tolist())) <= len(header):
@@ -119,7 +121,7 @@ def column_names(
         return [""] * width  # a title
     raise UnreadableError(
         f"has {n_names} names in its header and {width} cells on line {grid.lines[rows[0]]}; "
-        "give each column one name, and quote cells that contain the separator"
+        "set the header line, or give each column one name and quote cells with the separator"
     )
 
 

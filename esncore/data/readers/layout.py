@@ -1,7 +1,6 @@
 """Finds the table in a grid: its names and rows, among titles, comments, units and totals."""
 
 import re
-from dataclasses import dataclass
 from statistics import mode
 
 import numpy as np
@@ -32,30 +31,33 @@ class NoNumbersError(UnreadableError):
         super().__init__("has no column of numbers; choose a table with one step a row")
 
 
-@dataclass(frozen=True)
-class Layout:
-    names: list[str]  # empty where the file names no column
-    rows: Array  # the grid's rows that hold data
-    notes: list[str]
-
-
-def find_layout(grid: Grid, spelling: Spelling) -> Layout:
+def find_layout(grid: Grid, spelling: Spelling) -> tuple[list[str], Array, list[str]]:
+    """The columns' names (empty where there is none), the grid's rows of data, and notes."""
     filled = grid.filled_widths()
     is_comment = _comments(grid, spelling)
-    content = np.flatnonzero((filled > 0) & ~is_comment)
+    content = np.flatnonzero(
+        (filled > 0) & ~is_comment & (grid.lines > (spelling.header_line or 0))
+    )
+    given = np.flatnonzero((filled > 0) & (grid.lines == spelling.header_line))
+    if spelling.header_line and not (len(given) and len(content)):
+        raise UnreadableError(f"has no header on line {spelling.header_line}; choose another line")
     check_table_size(0, int(filled[content].max(initial=0)))
     kinds = _column_kinds(grid, content, spelling)
     first = _first_row(
         grid, _past_small_tables(grid, content, filled, kinds, spelling), kinds, spelling
     )
     last = _last_row(grid, content[content >= first], kinds, spelling)
-    header_row, header = pick_header(grid, np.flatnonzero(filled[:first]), is_comment, len(kinds))
+    above = given if len(given) else np.flatnonzero(filled[:first])
+    header_row, header = pick_header(grid, above, is_comment, len(kinds))
+    if len(given):  # the user vouches for it, so names with no cells below are spare
+        header = (header or grid.row(given[0]))[: grid.widths[last]]
     rows = content[(content >= first) & (content <= last)]
     if kinds[0] in (Kind.DATE, Kind.NUMBER):
         rows = _without_totals(grid, rows, kinds[0])
     if header:
         rows = rows[~_repeats(grid, rows, header)]
     names = column_names(header, grid, rows, filled[rows], kinds)
+    check_table_size(len(rows), len(names))
     notes = _check_widths(grid, rows, filled, len(names))
 
     used = np.zeros(len(grid), bool)
@@ -68,7 +70,7 @@ def find_layout(grid: Grid, spelling: Spelling) -> Layout:
     gaps = _gap_rows(grid, rows, filled, kinds)
     if n_empty := int(np.sum(filled[first:last] == 0)) - len(gaps):
         notes.append(f"Empty rows skipped: {n_empty:,}.")
-    return Layout(names, np.sort(np.concatenate([rows, gaps])), notes)
+    return names, np.sort(np.concatenate([rows, gaps])), notes
 
 
 def _matching(cells: pa.Array, pattern: str) -> Array:
@@ -145,7 +147,7 @@ def _first_row(grid: Grid, content: Array, kinds: list[Kind], spelling: Spelling
 def _is_flawed_data(grid: Grid, rows: Array, kinds: list[Kind], spelling: Spelling) -> bool:
     """Whether the last of `rows` is data, in spite of gaps, missing cells or a stray word."""
     row = grid.row(rows[-1])
-    cells = [spelling.kind(cell) for cell in row]
+    cells = [spelling.kind(cell) for cell in row[: len(kinds)]]
     n_values = cells.count(Kind.NUMBER) + cells.count(Kind.DATE)
     is_short = len(row) < len(kinds)
     if misfits := _misfits(row, kinds, spelling):
@@ -203,12 +205,14 @@ def _repeats(grid: Grid, rows: Array, header: list[str]) -> Array:
 def _check_widths(grid: Grid, rows: Array, filled: Array, width: int) -> list[str]:
     short = rows[grid.widths[rows] < width]
     # Between blanks, nothing shows which cell is missing.
-    uneven = np.union1d(rows[filled[rows] > width], short if grid.separator == " " else short[:0])
-    if len(uneven):
-        raise UnreadableError(
-            f"has {filled[uneven[0]]} cells on line {grid.lines[uneven[0]]} and {width} on "
-            "others; give every row the same cells, with NA for a gap"
-        )
+    for row in np.union1d(
+        rows[filled[rows] > width], short if grid.separator == " " else short[:0]
+    ):
+        if grid.separator == " " or is_number(grid.row(row)[width]):  # else a note at the side
+            raise UnreadableError(
+                f"has {filled[row]} cells on line {grid.lines[row]} and {width} on others; "
+                "give every row the same cells, with NA for a gap"
+            )
     return [f"Ending early, with gaps for the rest: {_lines(grid, short)}."] if len(short) else []
 
 

@@ -1,27 +1,16 @@
 """Turns columns of text into numbers, with one decimal mark for each column."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from esncore import progress
 from esncore.arrays import Array
 from esncore.data.readers.cells import NUMBER, SPACE, UNIT, Spelling, number_pattern, quoted
+from esncore.data.readers.grid import Grid
 from esncore.data.readers.source import UnreadableError
 
-_MARKS = frozenset(".,")
-_MARK_NAMES = {".": "point", ",": "comma"}
-
-
-@dataclass(frozen=True)
-class NumberColumn:
-    """Bare numbers as text, null at gaps, and the decimal marks with which all can be read."""
-
-    name: str
-    cells: pa.Array
-    marks: frozenset[str]
-    unit: str = ""
+_COMMAS = "Commas are read as decimal marks."
 
 
 def _matches(cells: pa.Array, pattern: str) -> pa.Array:
@@ -33,10 +22,40 @@ def _first(flags: pa.Array) -> int:
     return int(pc.index(flags, True).as_py())
 
 
-def number_column(
+def to_numbers(
+    grid: Grid, names: list[str], rows: Array, spelling: Spelling, notes: list[str]
+) -> dict[str, Array | UnreadableError | None]:
+    """A column such as 1,234 that reads both ways takes the mark that the other columns use."""
+    columns: dict[str, Array | UnreadableError | None] = dict.fromkeys(names)
+    numeric, lines = {}, grid.lines[rows]
+    for place, name in enumerate(names):
+        progress.report("Reading the numbers", place / len(names))
+        cells = grid.column(place, rows)
+        try:
+            if found := _bare_numbers(name, cells, lines, spelling):
+                numeric[name] = found
+        except UnreadableError as fault:  # a column that is nearly empty holds notes
+            columns[name] = fault if np.mean(np.asarray(pc.equal(cells, ""))) < 0.8 else None
+    certain = {marks for _, marks, _ in numeric.values() if len(marks) == 1}
+    for name, (cells, marks, _) in numeric.items():
+        try:
+            mark = marks if len(marks) == 1 else _settle(name, cells, certain, grid.separator)
+            columns[name] = _convert(cells, mark)
+            notes += [_COMMAS] if mark == "," and _COMMAS not in notes else []
+        except UnreadableError as fault:
+            columns[name] = fault
+    if units := [f"{quoted(name)} in {unit}" for name, (*_, unit) in numeric.items() if unit]:
+        notes.append(f"Read as plain numbers: {', '.join(units[:5])}.")
+    return columns
+
+
+def _bare_numbers(
     name: str, cells: pa.Array, lines: Array, spelling: Spelling
-) -> NumberColumn | None:
-    """None for a column of text or dates. A few words among numbers are refused."""
+) -> tuple[pa.Array, str, str] | None:
+    """The cells with null at gaps, the decimal marks that fit them all, and their unit.
+
+    None for a column of text or dates. A few words among numbers are refused.
+    """
     cells = pc.if_else(_matches(cells, spelling.gap_pattern), None, cells)
     if not (n_values := len(cells) - cells.null_count):
         return None
@@ -50,19 +69,19 @@ def number_column(
                 f"has {quoted(cells[place].as_py())} among the numbers of {quoted(name)} on line "
                 f"{lines[place]}; correct it or name it as a missing-value marker"
             )
-        cells, unit = _undressed(name, cells)
-    allowed = spelling.decimal or _MARKS
+        cells, unit = _without_unit(name, cells)
+    allowed = spelling.decimal or ".,"
     misfit = {mark: _first(pc.invert(_matches(cells, number_pattern(mark)))) for mark in allowed}
-    if not (marks := frozenset(mark for mark, place in misfit.items() if place < 0)):
+    if not (marks := "".join(mark for mark, place in misfit.items() if place < 0)):
         place = max(misfit.values())
         raise UnreadableError(
             f"has {quoted(cells[place].as_py())} in {quoted(name)} on line {lines[place]}, which "
             "does not fit the column's decimal mark; write all its numbers one way"
         )
-    return NumberColumn(name, cells, marks, unit)
+    return cells, marks, unit
 
 
-def _undressed(name: str, cells: pa.Array) -> tuple[pa.Array, str]:
+def _without_unit(name: str, cells: pa.Array) -> tuple[pa.Array, str]:
     """The numbers with a leading minus and without their unit, and that unit."""
     found = pc.extract_regex(cells, f"(?P<unit>{UNIT})").drop_null().field("unit")
     units = found.unique().to_pylist()
@@ -73,30 +92,11 @@ def _undressed(name: str, cells: pa.Array) -> tuple[pa.Array, str]:
     return pc.replace_substring_regex(cells, r"^\((.*)\)$|^(.*)-$", r"-\1\2"), "".join(units)
 
 
-def to_numbers(
-    columns: list[NumberColumn], separator: str | None, notes: list[str]
-) -> dict[str, Array]:
-    """A column such as 1,234 that reads both ways takes the mark that the other columns use."""
-    certain = {mark for column in columns if len(column.marks) == 1 for mark in column.marks}
-    numbers, used = {}, set()
-    for column in columns:
-        mark = min(column.marks) if len(column.marks) == 1 else _settle(column, certain, separator)
-        numbers[column.name] = _convert(column.cells, mark)
-        used.add(mark)
-    if "," in used:
-        notes.append("Commas are read as decimal marks.")
-    if with_unit := [
-        f"{quoted(column.name)} in {column.unit}" for column in columns if column.unit
-    ]:
-        notes.append(f"Read as plain numbers: {', '.join(with_unit[:5])}.")
-    return numbers
-
-
-def _settle(column: NumberColumn, certain: set[str], separator: str | None) -> str:
-    is_marked = pc.match_substring_regex(column.cells, "[.,]")
+def _settle(name: str, cells: pa.Array, certain: set[str], separator: str | None) -> str:
+    is_marked = pc.match_substring_regex(cells, "[.,]")
     if (place := _first(is_marked)) < 0:
         return "."
-    example = column.cells[place].as_py()
+    example = cells[place].as_py()
     used = "." if "." in example else ","
     # Where every value has three digits after the mark, they may well be decimals.
     always = pc.all(is_marked).as_py()
@@ -107,8 +107,8 @@ def _settle(column: NumberColumn, certain: set[str], separator: str | None) -> s
     if used == "," and not certain and separator == ";":
         return ","
     raise UnreadableError(
-        f"has {quoted(example)} in {quoted(column.name)}, where the {_MARK_NAMES[used]} can mark "
-        "decimals or thousands; set the decimal mark"
+        f"has {quoted(example)} in {quoted(name)}, where {used!r} can mark decimals or thousands; "
+        "set the decimal mark"
     )
 
 

@@ -1,25 +1,24 @@
-"""Reads the numeric columns of a table."""
+"""Reads the numeric columns of a table, and its dates."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 
-from esncore import progress
 from esncore.arrays import Array
-from esncore.data.readers.cells import Spelling, quoted
+from esncore.data.readers.cells import Spelling, listed, quoted
+from esncore.data.readers.dates import parse_dates
 from esncore.data.readers.grid import Grid
 from esncore.data.readers.layout import NoNumbersError, find_layout
-from esncore.data.readers.limits import check_table_size
 from esncore.data.readers.npy import array_columns
-from esncore.data.readers.numbers import number_column, to_numbers
+from esncore.data.readers.numbers import to_numbers
 from esncore.data.readers.source import Source, UnreadableError, opened, peek
 from esncore.data.readers.text import text_grid
 
-# Every column by name, with None for one that holds no numbers.
-Columns = dict[str, Array | None]
+# By name: a column's numbers, why they cannot be read, or None if it holds none.
+Columns = dict[str, Array | UnreadableError | None]
 
 
 def read_series(
@@ -27,89 +26,102 @@ def read_series(
     *,
     missing: str | float | Iterable[str | float] = (),
     decimal: str | None = None,
+    sheet: str | None = None,
+    header_line: int | None = None,
+    columns: Collection[str] | None = None,
+    sort: bool = True,
 ) -> pd.DataFrame:
     """The numeric columns of a CSV, TSV, text, xlsx or npy table, as float64 with NaN at gaps.
 
     `source` is a path or a binary buffer. `missing` names more markers of a gap, such as -200.
-    `decimal` is "." or ",", for a file that can be read both ways. A column with no name is called
-    "column 1", "column 2" and so on by its place in the file. `frame.attrs["notes"]` says in
-    sentences what was skipped, left out or reinterpreted.
+    `decimal` is "." or ",", `sheet` a sheet's title, and `header_line` counts from 1. If `columns`
+    names the ones that you need, others that cannot be read only go into `attrs["unreadable"]`.
+    Dates become the index, oldest first unless `sort` is off. `attrs["notes"]` says in sentences
+    what was skipped, left out or reinterpreted.
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.', ',' or None, not {decimal!r}.")
     markers = (
-        missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
+        [missing] if isinstance(missing, str) or not isinstance(missing, Iterable) else missing
     )
-    spelling = Spelling(tuple(str(marker).strip() for marker in markers), decimal)
+    spelling = Spelling(tuple(str(m).strip() for m in markers), decimal, header_line)
     notes: list[str] = []
     with opened(source) as file:
-        columns = _read_columns(file, spelling, notes)
-        numeric = {name: values for name, values in columns.items() if values is not None}
-        for name, values in numeric.items():
-            numeric[name] = _with_gaps(name, values, spelling)
-    if others := [quoted(name) for name in columns if name not in numeric]:
-        more = f" and {len(others) - 5} more" if len(others) > 5 else ""
-        notes.append(f"Left out, as text, dates or empty: {', '.join(others[:5])}{more}.")
-    frame = pd.DataFrame(numeric)
-    frame.attrs["notes"] = tuple(notes)
-    return frame
+        found, dates = _read_columns(file, spelling, sheet, notes)
+        found = {name: _with_gaps(name, values, spelling) for name, values in found.items()}
+        numeric = {name: v for name, v in found.items() if isinstance(v, np.ndarray)}
+        faults = {name: v for name, v in found.items() if isinstance(v, UnreadableError)}
+        for name, fault in faults.items():
+            if columns is None or name in columns or not numeric:
+                raise fault
+    if others := [name for name, values in found.items() if values is None]:
+        notes.append(f"Left out, as text, dates or empty: {listed(others)}.")
+    frame = pd.DataFrame(numeric, index=dates)
+    frame.attrs = {"notes": tuple(notes), "unreadable": {n: str(f) for n, f in faults.items()}}
+    return frame.sort_index(kind="stable") if sort else frame
 
 
-def _read_columns(file: BinaryIO, spelling: Spelling, notes: list[str]) -> Columns:
+def _read_columns(
+    file: BinaryIO, spelling: Spelling, sheet: str | None, notes: list[str]
+) -> tuple[Columns, pd.Index | None]:
     start = peek(file)
     if start.startswith(b"\x93NUMPY"):
         names, values = zip(*array_columns(file), strict=True)
-        return dict(zip(_distinct(names), values, strict=True))
+        return dict(zip(_distinct(names), values, strict=True)), None
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise UnreadableError("is an old or a locked Excel file; save it as plain xlsx or CSV")
     if not start.startswith(b"PK\x03\x04"):
-        return _grid_columns(text_grid(file.read(), spelling), spelling, notes)
+        return _grid_columns(text_grid(file.read(), spelling, notes), spelling, notes)
 
-    from esncore.data.readers.workbook import sheets  # openpyxl is slow to import
+    from esncore.data.readers.workbook import sheet_grid, visible_sheets  # slow to import
 
-    found = sorted(sheets(file), key=lambda sheet: -np.count_nonzero(sheet[1].filled_widths()))
-    for title, grid in found:
+    with visible_sheets(file) as sheets:
+        if sheet and sheet not in sheets:
+            raise UnreadableError(f"has no sheet {quoted(sheet)}; choose from {listed(sheets, 12)}")
+        grids = {title: sheet_grid(sheets[title]) for title in ([sheet] if sheet else sheets)}
+    for title in sorted(grids, key=lambda title: -np.count_nonzero(grids[title].filled_widths())):
         with suppress(NoNumbersError):
-            columns = _grid_columns(grid, spelling, notes)
-            if len(found) > 1:
-                notes.append(f"Of {len(found)} sheets, the longest with numbers: {quoted(title)}.")
-            return columns
+            found = _grid_columns(grids[title], spelling, notes)
+            if len(grids) > 1:
+                notes.append(f"Of {len(grids)} sheets, the longest with numbers: {quoted(title)}.")
+            return found
     raise NoNumbersError
 
 
-def _grid_columns(grid: Grid, spelling: Spelling, notes: list[str]) -> Columns:
-    layout = find_layout(grid, spelling)
-    check_table_size(len(layout.rows), len(layout.names))
-    names, lines = _distinct(layout.names), grid.lines[layout.rows]
-    numeric = []
-    for place, name in enumerate(names):
-        progress.report("Reading the numbers", place / len(names))
-        if column := number_column(name, grid.column(place, layout.rows), lines, spelling):
-            numeric.append(column)
-    if not numeric:
+def _grid_columns(
+    grid: Grid, spelling: Spelling, notes: list[str]
+) -> tuple[Columns, pd.Index | None]:
+    names, rows, skipped = find_layout(grid, spelling)
+    names = _distinct(names)
+    columns = to_numbers(grid, names, rows, spelling, skipped)
+    others = {n: grid.column(i, rows) for i, n in enumerate(names) if columns[n] is None}
+    if len(others) == len(names):
         raise NoNumbersError
-    notes += layout.notes
-    numbers = to_numbers(numeric, grid.separator, notes)
-    return {name: numbers.get(name) for name in names}
+    notes += skipped
+    return columns, parse_dates(others, notes)
 
 
 def _distinct(names: Iterable[str]) -> list[str]:
-    distinct: dict[str, None] = {}
+    distinct: list[str] = []
     for place, name in enumerate(names, 1):
         name = " ".join(name.split()) or f"column {place}"
         while name in distinct:
             name += f" (column {place})"
-        distinct[name] = None
-    return list(distinct)
+        distinct.append(name)
+    return distinct
 
 
-def _with_gaps(name: str, values: Array, spelling: Spelling) -> Array:
+def _with_gaps(
+    name: str, values: Array | UnreadableError | None, spelling: Spelling
+) -> Array | UnreadableError | None:
     """A marker that is a number also matches by value, so -200 finds -200.0."""
+    if not isinstance(values, np.ndarray):
+        return values
     for marker in spelling.missing:
         with suppress(ValueError):
             values = np.where(values == float(marker.replace(",", ".")), np.nan, values)
     if np.isinf(values).any():
-        raise UnreadableError(
+        return UnreadableError(
             f"has an infinite value in {quoted(name)}, row {np.isinf(values).argmax() + 1} of the "
             f"data; correct it or name {values[np.isinf(values)][0]} as a missing-value marker"
         )

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -9,6 +10,17 @@ from typing import BinaryIO
 
 Source = str | os.PathLike[str] | BinaryIO
 MAX_BYTES = 200 * 2**20
+RECORDINGS = ("wav", "aiff", "aif", "flac", "mp3", "aac", "ogg", "opus", "m4a", "webm")
+# FFmpeg's name for each container of sound, and how such a file starts.
+CONTAINERS = {
+    "wav": rb"RIF[FX]|RF64",
+    "aiff": rb"FORM....AIF",
+    "flac": rb"fLaC",
+    "mp3,aac": rb"ID3[\0-\4]|\xff[\xe2-\xfb]",
+    "ogg": rb"OggS",
+    "mov": rb"\0...ftyp",
+    "matroska": rb"\x1aE\xdf\xa3",
+}
 
 
 class UnreadableError(ValueError):
@@ -41,8 +53,14 @@ def opened(source: Source) -> Iterator[BinaryIO]:
         raise ValueError(f"{subject} cannot be opened ({reason}); check the path.") from None
 
 
-def peek(file: BinaryIO, count: int = 16) -> bytes:
+def is_recording(source: Source) -> bool:
+    with opened(source) as file:
+        is_named = str(getattr(file, "name", "")).lower().rpartition(".")[2] in RECORDINGS
+        return is_named or bool(re.match(b"|".join(CONTAINERS.values()), peek(file), re.DOTALL))
+
+
+def peek(file: BinaryIO) -> bytes:
     """The first bytes, which tell a format better than the file's name does."""
-    start = file.read(count)
+    start = file.read(16)
     file.seek(0)
     return start

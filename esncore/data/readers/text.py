@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from statistics import mode
 
-from bs4 import UnicodeDammit
+from charset_normalizer import from_bytes
 
 from esncore.data.readers.cells import Kind, Spelling, is_number, quoted
 from esncore.data.readers.grid import PREAMBLE_ROWS, Grid, gather
@@ -16,17 +16,26 @@ from esncore.data.readers.source import UnreadableError
 
 NOT_A_TABLE = "is not a CSV, TSV, text, xlsx or npy table; save it as one"
 COMMENT = re.compile(r"(?:#|%|//)+\s*|sep=")
-_ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # for a file with no byte-order mark
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+# Excel's Comma and Accounting styles write a zero as a dash with blanks or a currency around it.
+_ZERO = re.compile(r'(?m)(?:^|(?<=[,;\t"]))(?: ?[$€£¥] *- *| - {1,3}(?:€ ?)?)(?=[,;\t"\r]|$)')
 _OTHER_FORMAT = re.compile(rb'\s*(\{|\[\s*[-\[{"\d]|<!|<html|<\?xml|%PDF)', re.IGNORECASE)
 _BLANK_SEPARATED = re.compile(r'"([^"]*)"|([^ \t\r\n]+)')
 _MAX_LINE = 100_000
 _SAMPLE_CHARACTERS = 200_000
 
 
-def text_grid(content: bytes, spelling: Spelling) -> Grid:
+def text_grid(content: bytes, spelling: Spelling, notes: list[str]) -> Grid:
     n_rows = (content.count(b"\n") or content.count(b"\r")) - 1
     check_table_size(n_rows, 1)
-    content = (UnicodeDammit(content, user_encodings=_ENCODINGS).unicode_markup or "").encode()
+    # Judged as prose, short tables are misread. Given one byte to judge, the first to fit wins.
+    matches = from_bytes(content, 1, 1, 100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    text = str(matches.best() or "")
+    if ("- " in text or "$-" in text) and "-" not in spelling.missing and _ZERO.search(text):
+        text = _ZERO.sub("0", text)
+        notes.append("Dashes in Excel's style for zero are read as 0; name - as missing if not.")
+    content = text.encode()
+    del text, matches
     if b"\0" in content or _OTHER_FORMAT.match(content):
         raise UnreadableError(NOT_A_TABLE)
     sample = _sample(content)

@@ -1,17 +1,19 @@
-"""A user's table as `signal` and `table` use it: reading it, picking columns, spotting markers."""
+"""A user's table as `signal` and `table` use it: reading it, picking columns, spotting faults."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Annotated, Self
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Protocol, Self
 
 import numpy as np
 
 from esncore import data
 from esncore.arrays import Array
-from esncore.data.readers.cells import quoted
+from esncore.data.readers.cells import listed, quoted
+from esncore.data.readers.source import opened, peek
 from esncore.data.time_columns import is_time_column
 from esncore.experiments.experiment import Diagnosis
-from esncore.experiments.parameters import Choice, SettingError, Text
+from esncore.experiments.parameters import Choice, Number, SettingError, Text
 from esncore.experiments.user_file import UserFile
 
 EXTENSIONS = ("csv", "tsv", "txt", "xlsx", "npy")
@@ -25,6 +27,7 @@ Missing = Annotated[
         "Missing value",
         "What your file writes for a missing value, such as -200. Put spaces between several.",
         group="File",
+        of_file=True,
     ),
 ]
 Decimal = Annotated[
@@ -34,30 +37,90 @@ Decimal = Annotated[
         "Only needed when numbers such as 1,234 can be read both ways.",
         {name: name.title() for name in _DECIMAL_MARKS},
         group="File",
+        of_file=True,
+    ),
+]
+Sheet = Annotated[
+    str,
+    Text(
+        "Sheet",
+        "The workbook's sheet to read. With none named, it is the longest that has numbers.",
+        group="File",
+        of_file=True,
+    ),
+]
+HeaderLine = Annotated[
+    int,
+    Number(
+        "Header line",
+        "The line that names the columns, counted from 1. On auto it is looked for.",
+        0,
+        2000,
+        auto=True,
+        log=True,
+        integer=True,
+        group="File",
+        of_file=True,
     ),
 ]
 
 
+class FileSettings(Protocol):
+    @property
+    def missing(self) -> str: ...
+    @property
+    def decimal(self) -> str: ...
+    @property
+    def header_line(self) -> int: ...
+
+
 @dataclass(frozen=True)
 class Table:
-    """Columns of one length, with NaN at gaps. `clocks` names the time and index columns."""
+    """Columns of one length, with NaN at gaps. `clocks` names the time and index columns.
+
+    `times` gives each row's date or time, from the column `time_name`. `unreadable` says why a
+    column's numbers could not be read, and `outliers` which of its values became gaps.
+    """
 
     title: str
     columns: Mapping[str, Array]
     clocks: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    times: Array | None = None
+    time_name: str = ""
+    unreadable: Mapping[str, str] = field(default_factory=dict)
+    outliers: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, title: str, columns: Mapping[str, Array], notes: tuple[str, ...] = ()) -> Self:
+    def of(cls, title: str, columns: Mapping[str, Array]) -> Self:
         clocks = tuple(name for name, values in columns.items() if is_time_column(name, values))
-        return cls(title, columns, clocks, notes)
+        return cls(title, columns, clocks)
 
     @classmethod
-    def read(cls, file: UserFile, missing: str, decimal: str) -> Self:
-        markers = dict.fromkeys([missing, *missing.split()])  # a marker may also hold a space
-        frame = data.read_series(file.source(), missing=markers, decimal=_DECIMAL_MARKS[decimal])
-        columns = {name: frame[name].to_numpy() for name in frame}
-        return cls.of(title_of(file), columns, frame.attrs["notes"])
+    def read(cls, file: UserFile, s: FileSettings, sheet: str) -> Self:
+        """The rows in the file's order."""
+        frame = data.read_series(
+            file.source(),
+            missing=dict.fromkeys([s.missing, *s.missing.split()]),  # a marker may hold a space
+            decimal=_DECIMAL_MARKS[s.decimal],
+            sheet=sheet,
+            header_line=s.header_line,
+            columns=(),
+            sort=False,
+        )
+        columns, outliers = {}, {}
+        for name in frame:
+            columns[name] = values = frame[name].to_numpy()
+            if len(rows := _outlier_rows(values)):
+                outliers[name] = ", ".join(f"{values[row]:.10g} in row {row + 1}" for row in rows)
+                columns[name] = np.where(np.isin(np.arange(len(values)), rows), np.nan, values)
+        return replace(
+            cls.of(title_of(file), columns),
+            times=frame.index.to_numpy() if frame.index.name else None,
+            time_name=frame.index.name or "",
+            outliers=outliers,
+            **frame.attrs,
+        )
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -70,6 +133,7 @@ class Table:
         names = []
         for name in wanted:
             spellings = (name, " ".join(name.split()), f"column {name}")
+            self._check_readable(spellings)
             if not (match := next((n for n in spellings if n in self.columns), None)):
                 raise SettingError(
                     f"{self.title} has no column of numbers called {quoted(name)}; "
@@ -88,6 +152,7 @@ class Table:
         They vary and tell no time, and their gaps together spoil at most a quarter of the rows
         that the fullest has.
         """
+        self._check_readable(self.unreadable)
         faults = {n: _fault(v) for n, v in self.columns.items() if n not in self.clocks}
         if not faults:
             raise ValueError(
@@ -117,27 +182,47 @@ class Table:
         reasons = {"as time or index": clocks, "as constant, patchy or too many": others}
         return [f"Not used, {why}: {listed(names)}." for why, names in reasons.items() if names]
 
-    def unnamed_marker(self, names: Iterable[str]) -> Diagnosis | None:
+    def diagnoses(self, names: Sequence[str]) -> list[Diagnosis]:
+        """Values in these columns that do not look like measurements."""
+        found = []
         for name in names:
             values = self.columns[name]
             if (marker := _lone_extreme(values[~np.isnan(values)])) is not None:
                 message = (
-                    f"{quoted(name)} is exactly {marker:.10g} in {np.sum(values == marker):,} "
-                    "rows, far from its other values: if that stands for a gap, enter it as the "
-                    "missing value."
+                    f"{quoted(name)} of {self.title} is exactly {marker:.10g} in "
+                    f"{np.sum(values == marker):,} rows, far from its other values: if that "
+                    "stands for a gap, enter it as the missing value."
                 )
-                return Diagnosis("unnamed_marker", message, "missing")
-        return None
+                found.append(Diagnosis("unnamed_marker", message, "missing"))
+                break
+        if places := [f"{quoted(n)} has {self.outliers[n]}" for n in names if n in self.outliers]:
+            message = (
+                f"In the data of {self.title}, {' and '.join(places[:5])}, far from all other "
+                "values and so taken as missing: correct it, or enter it as the missing value."
+            )
+            found.append(Diagnosis("outlier", message, "missing"))
+        return found
+
+    def _check_readable(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name in self.unreadable:
+                raise ValueError(f"{self.title} {self.unreadable[name]}, or pick other columns.")
+
+
+def sheet_names(file: UserFile | None) -> list[str]:
+    """Empty for anything but a readable workbook."""
+    if file:
+        with suppress(ValueError), opened(file.source()) as content:
+            if peek(content).startswith(b"PK"):
+                from esncore.data.readers.workbook import visible_sheets  # slow to import
+
+                with visible_sheets(content) as sheets:
+                    return list(sheets)
+    return []
 
 
 def title_of(file: UserFile) -> str:
     return quoted(file.name.replace("\\", "/").rpartition("/")[2])
-
-
-def listed(names: Iterable[str], limit: int = 5) -> str:
-    names = list(names)
-    more = f" and {len(names) - limit} more" if len(names) > limit else ""
-    return ", ".join(map(quoted, names[:limit])) + more
 
 
 def counted(count: int, noun: str) -> str:
@@ -154,6 +239,24 @@ def _fault(values: Array) -> str:
     if not 1e-100 < np.abs(known).max() < 1e100:  # its squares would not fit a float
         return "has numbers too large or too small to work with"
     return ""
+
+
+def _outlier_rows(values: Array) -> Array:
+    """Up to three values at either end that lie over three times the others' range beyond them.
+
+    Real spikes recur, or have values on their flanks, and so widen that range.
+    """
+    known = values[~np.isnan(values)]
+    if len(known) < 30:
+        return np.empty(0, np.intp)
+    ends = np.partition(known, [3, -4])
+    low, high = np.sort(ends[:4])[::-1], np.sort(ends[-4:])  # each from the inside outwards
+    is_outlier = np.zeros(len(values), bool)
+    for sign, tail, other in ((1, high, low[0]), (-1, -low, -high[0])):
+        is_far = (np.diff(tail) / 3 > tail[:-1] - other) & (tail[:-1] > other)
+        if is_far.any():
+            is_outlier |= sign * values > tail[is_far.argmax()]
+    return np.flatnonzero(is_outlier)
 
 
 def _lone_extreme(values: Array) -> float | None:

@@ -1,4 +1,4 @@
-"""Training stretches as they might also have been, since one series shows a readout too little."""
+"""Data augmentation of the training stretches, since one series shows a readout too little."""
 
 from dataclasses import dataclass, field
 
@@ -14,7 +14,7 @@ _PAIRED_SHARE = 0.2  # of a move: a second recording's level may be the very thi
 
 
 @dataclass(frozen=True)
-class Variation:
+class Augmentation:
     """Steps in another `order`, channels rotated by `turn`, times `sign`, plus `move`."""
 
     order: Array | slice = field(default_factory=lambda: slice(None))
@@ -22,12 +22,12 @@ class Variation:
     sign: int = 1
     move: Array | float = 0.0
 
-    def of(self, scaled: Array) -> Array:
+    def apply(self, scaled: Array) -> Array:
         rearranged = np.roll(scaled[self.order], self.turn, axis=1)
         return np.asarray(self.sign * rearranged + self.move, np.float32)
 
 
-def draw_variation(s: Settings, n_units: int, steps: slice, index: int) -> Variation:
+def draw_augmentation(s: Settings, n_units: int, steps: slice, index: int) -> Augmentation:
     """Each stretch moves to another level, so that the readout learns to keep a level.
 
     It moves farther where the series' own levels did. With about as many units as steps the series
@@ -35,7 +35,7 @@ def draw_variation(s: Settings, n_units: int, steps: slice, index: int) -> Varia
     """
     data, rng = series(s), stream(s.seed, f"level {index // 2}")
     if data.second and index % 3 == 0:  # varying both alike fits only some ways of recording
-        return Variation()
+        return Augmentation()
     n_steps, n_channels = steps.stop - steps.start, len(data.names)
     move = _OWN_MOVE * rng.standard_normal(n_channels)
     move = move + rng.standard_normal(len(data.levels)) @ data.levels
@@ -43,7 +43,7 @@ def draw_variation(s: Settings, n_units: int, steps: slice, index: int) -> Varia
     move *= _PAIRED_SHARE if data.second else 1
     rng = stream(s.seed, f"rearrangement {index}")
     if rng.random() >= s.variety * (2 * n_units / data.split) ** 2:
-        return Variation(move=move)
+        return Augmentation(move=move)
     order = np.roll(np.arange(n_steps), rng.integers(n_steps))[:: rng.choice([-1, 1])]
     sign = int(rng.choice([-1, 1]))
-    return Variation(order, int(rng.integers(n_channels)), sign, move)
+    return Augmentation(order, int(rng.integers(n_channels)), sign, move)

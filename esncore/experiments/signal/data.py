@@ -2,33 +2,34 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
+from functools import partial
+from itertools import chain, compress
 
 import numpy as np
 from scipy import fft
 
 from esncore.arrays import Array
-from esncore.data.readers.cells import quoted
+from esncore.data.readers.cells import listed, quoted
 from esncore.data.signals import FREQUENCY
 from esncore.experiments.experiment import Diagnosis
-from esncore.experiments.shared.own_table import TRAINING_SHARE, Table, counted, listed
+from esncore.experiments.shared.own_table import TRAINING_SHARE, Table, counted
+from esncore.experiments.signal.model import bridged, standardized
 from esncore.experiments.signal.settings import Settings
 from esncore.experiments.signal.sources import MIN_STEPS, second_table, table
 from esncore.experiments.stages import stage
 
 
 @dataclass(frozen=True)
-class Track:
+class Recording:
     """(T, D) `values` in the user's units, gaps bridged, and their training mean and scale."""
 
+    names: tuple[str, ...]
     values: Array
     mean: Array
     scale: Array
 
     def scaled(self, steps: slice | Array) -> Array:
-        # Far beyond this tanh is flat anyway, and float32 would overflow.
-        scaled = (self.values[steps] - self.mean) / self.scale
-        return np.asarray(np.clip(scaled, -1e6, 1e6, out=scaled), np.float32)
+        return standardized(self.values[steps], self.mean, self.scale)
 
     def unscaled(self, scaled: Array) -> Array:
         return np.asarray(scaled * self.scale + self.mean)
@@ -43,16 +44,24 @@ class Series:
     means of the four quarters of the training stretch: their variance is near 1 for a trend.
     """
 
-    names: tuple[str, ...]
-    clean: Track
-    second: Track | None
+    clean: Recording
+    second: Recording | None
     known: Array
     split: int
     frequency: float
     levels: Array
     notes: tuple[str, ...]
-    marker: Diagnosis | None
+    diagnoses: tuple[Diagnosis, ...]
     shift: Diagnosis | None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.clean.names
+
+    @property
+    def given(self) -> Recording:
+        """The recording that the network gets."""
+        return self.second or self.clean
 
     @property
     def pace(self) -> float:
@@ -69,42 +78,56 @@ class Series:
 
 @stage
 def series(s: Settings) -> Series:
-    first, second = table(s), second_table(s)
-    n_steps = min(len(first), len(second or first))
+    tables = _tables(s)
+    first, n_steps = tables[0], min(map(len, tables))
     if n_steps < MIN_STEPS:
-        short = second if second and len(second) < len(first) else first
         raise ValueError(
-            f"{short.title} has only {counted(n_steps, 'step')}, too short to train on; "
-            f"use a series of at least {MIN_STEPS}."
+            f"{min(tables, key=len).title} has only {counted(n_steps, 'step')}, too short to "
+            f"train on; use a series of at least {MIN_STEPS}."
         )
     names = first.named(s.column) or first.measurements()
-    recorded = [first.stack(names)[:n_steps]]
-    if second:
-        recorded.append(second.stack(_counterparts(first, second, names))[:n_steps])
+    columns = [names, *(_counterparts(first, second, names) for second in tables[1:])]
+    recorded = [t.stack(picked)[:n_steps] for t, picked in zip(tables, columns, strict=True)]
     known = ~np.any([np.isnan(values).any(axis=1) for values in recorded], axis=0)
     split = _split(known, names)
     varies = np.ptp(recorded[0][:split][known[:split]], axis=0) > 0
     if not s.column and varies.any() and not varies.all():
-        names, recorded = list(compress(names, varies)), [values[:, varies] for values in recorded]
+        columns = [list(compress(picked, varies)) for picked in columns]
+        recorded = [values[:, varies] for values in recorded]
     n_gaps = sum(int(np.isnan(values).sum()) for values in recorded)
-    clean, *others = (_track(values, names, known, split) for values in recorded)
+    clean, *others = map(partial(_recording, known=known, split=split), recorded, columns)
     if not np.ptp(clean.values[split:][known[split:]], axis=0).any():
         raise ValueError(
             f"The last quarter of {first.title} is constant, so there is nothing to test on; "
             "trim it off."
         )
     return Series(
-        names=tuple(names),
         clean=clean,
         second=_matched(others[0], clean, np.flatnonzero(known[:split])) if others else None,
         known=known,
         split=split,
         frequency=_typical_frequency(clean.scaled(slice(max(0, split - 2**16), split))),
         levels=_levels(clean, np.flatnonzero(known[:split])),
-        notes=tuple(_notes(s, names, known, split, n_gaps)),
-        marker=first.unnamed_marker(names),
-        shift=_shift(clean, names, split),
+        notes=tuple(_notes(s, tables, columns, known, split, n_gaps)),
+        diagnoses=tuple(chain.from_iterable(map(Table.diagnoses, tables, columns))),
+        shift=_shift(clean, split),
     )
+
+
+def _tables(s: Settings) -> list[Table]:
+    """The series and its second recording, if any. Two with dates start at the first they share."""
+    first, second = table(s), second_table(s)
+    if second is None:
+        return [first]
+    ours, theirs = first.times, second.times
+    if ours is None or theirs is None or not ours.dtype.kind == theirs.dtype.kind == "M":
+        return [first, second]
+    shared, *places = np.intersect1d(ours, theirs, return_indices=True)
+    starts = [place[0] if len(shared) >= MIN_STEPS else 0 for place in places]
+    return [
+        replace(t, columns={name: v[start:] for name, v in t.columns.items()}, times=times[start:])
+        for t, times, start in zip((first, second), (ours, theirs), starts, strict=True)
+    ]
 
 
 def _split(known: Array, names: list[str]) -> int:
@@ -118,8 +141,15 @@ def _split(known: Array, names: list[str]) -> int:
     return int(complete[int(TRAINING_SHARE * len(complete))])
 
 
-def _notes(s: Settings, names: list[str], known: Array, split: int, n_gaps: int) -> Iterator[str]:
-    first, second = table(s), second_table(s)
+def _notes(
+    s: Settings,
+    tables: list[Table],
+    columns: list[list[str]],
+    known: Array,
+    split: int,
+    n_gaps: int,
+) -> Iterator[str]:
+    first, names = tables[0], columns[0]
     yield (
         f"{first.title}: {counted(len(known), 'step')}, {counted(len(names), 'channel')}, "
         f"{counted(n_gaps, 'gap')}; the last {len(known) - split:,} steps are held out."
@@ -131,22 +161,26 @@ def _notes(s: Settings, names: list[str], known: Array, split: int, n_gaps: int)
             "Gaps are bridged by straight lines to drive the reservoir, but left out of training "
             f"and scoring: {counted(int(np.sum(~known)), 'step')}."
         )
-    if second:
+    for second in tables[1:]:
+        is_whole = len(first) == len(table(s)) and len(second) == len(second_table(s) or ())
+        start = "step" if is_whole else "shared date"
         cut = ", and the longer is cut" if len(first) != len(second) else ""
-        yield f"It is recovered from {second.title}, paired from the first step{cut}."
+        pairs = [f"{quoted(a)} from {quoted(b)}" for a, b in zip(*columns, strict=True)]
+        yield f"It is recovered from {second.title}, paired from the first {start}{cut}."
+        yield f"Columns: {', '.join(pairs[:8])}{', and so on' if len(pairs) > 8 else ''}."
         yield from second.notes
 
 
-def _levels(track: Track, training: Array) -> Array:
-    return np.array([track.scaled(steps).mean(axis=0) for steps in np.array_split(training, 4)])
+def _levels(recording: Recording, training: Array) -> Array:
+    return np.array([recording.scaled(steps).mean(axis=0) for steps in np.array_split(training, 4)])
 
 
-def _shift(track: Track, names: list[str], split: int) -> Diagnosis | None:
+def _shift(recording: Recording, split: int) -> Diagnosis | None:
     """Whether a channel's held-out values lie far from those trained on."""
-    distances = np.sqrt(np.mean(np.square(track.scaled(slice(split, None))), axis=0))
+    distances = np.sqrt(np.mean(np.square(recording.scaled(slice(split, None))), axis=0))
     if distances.max() < 2:
         return None
-    name = names[np.argmax(np.where(distances < 2, 0, distances * track.scale))]
+    name = recording.names[np.argmax(np.where(distances < 2, 0, distances * recording.scale))]
     message = (
         f"In the held-out quarter, {quoted(name)} moves far beyond the "
         "values trained on: leave that column out, or remove its trend."
@@ -155,40 +189,42 @@ def _shift(track: Track, names: list[str], split: int) -> Diagnosis | None:
 
 
 def _counterparts(first: Table, second: Table, names: list[str]) -> list[str]:
-    """The second recording's columns: of the same names, else in the same order."""
-    if all(name in second.columns for name in names):
-        return second.named(names)
-    ours, theirs = first.measurements(), second.measurements()
-    if len(theirs) == len(names):
-        return theirs
-    if len(theirs) == len(ours) and set(names) <= set(ours):
-        return [theirs[ours.index(name)] for name in names]
-    raise ValueError(
-        f"{second.title} has {listed(theirs)} where {first.title} has {listed(names)}; "
-        "give both the same columns."
-    )
+    """The second recording's columns: by name, whatever its case, and the others by order."""
+    folded = {name.casefold(): name for name in [*second.columns, *second.unreadable]}
+
+    def namesake(name: str) -> str | None:
+        return name if name in second.columns else folded.get(name.casefold())
+
+    pairs = {name: match for name in first.columns if (match := namesake(name))}
+    if ours := [name for name in names if name not in pairs]:
+        theirs = [name for name in second.measurements() if name not in pairs.values()]
+        if len(theirs) != len(ours):  # only some of the columns may be picked
+            ours = [name for name in first.measurements() if name not in pairs]
+        if len(theirs) != len(ours) or not set(names) <= {*ours, *pairs}:
+            raise ValueError(
+                f"{second.title} has {listed(second.measurements())} where {first.title} has "
+                f"{listed(names)}; give both the same columns."
+            )
+        pairs |= zip(ours, theirs, strict=True)
+    return [second.named([pairs[name]])[0] for name in names]
 
 
-def _track(values: Array, names: list[str], known: Array, split: int) -> Track:
+def _recording(values: Array, names: list[str], known: Array, split: int) -> Recording:
     training = values[:split][known[:split]]
     if (is_flat := np.ptp(training, axis=0) == 0).any():
         raise ValueError(
             f"The column {quoted(names[is_flat.argmax()])} is constant until the held-out last "
             "quarter; choose another or trim its start."
         )
-    steps = np.arange(len(values))
-    for channel in values.T:
-        if (is_gap := np.isnan(channel)).any():
-            channel[is_gap] = np.interp(steps[is_gap], steps[~is_gap], channel[~is_gap])
-    return Track(values, training.mean(axis=0), training.std(axis=0))
+    return Recording(tuple(names), bridged(values), training.mean(axis=0), training.std(axis=0))
 
 
-def _matched(second: Track, first: Track, training: Array) -> Track:
+def _matched(second: Recording, first: Recording, training: Array) -> Recording:
     """Scaled so that the part it shares with `first` has the same size and sign there.
 
     By its own spread alone, whatever else it picked up would shrink that part.
     """
-    ours, theirs = (track.scaled(training) for track in (first, second))
+    ours, theirs = (recording.scaled(training) for recording in (first, second))
     correlation = np.mean(ours * theirs, axis=0, dtype=np.float64)
     return replace(second, scale=second.scale * np.where(np.abs(correlation) > 0.1, correlation, 1))
 

@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 
 from esncore.arrays import Array
+from esncore.data.signals import sample_at
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
-from esncore.experiments.shared import diagnoses, recovery
+from esncore.experiments.shared import recovery
 from esncore.experiments.signal.data import series
+from esncore.experiments.signal.model import SignalModel, aligned_rows
 from esncore.experiments.signal.runs import (
     counted_steps,
+    distorted_input,
     held_out,
     held_out_runs,
     held_out_steps,
     reservoir,
     training_runs,
-    version,
 )
 from esncore.experiments.signal.settings import Settings
 from esncore.experiments.stages import stage
@@ -42,7 +44,7 @@ def feature_count(s: Settings) -> int:
 
 @stage
 def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
-    start = version(s, slice(0, min(series(s).split, 3000)), "training 0", is_first=True)
+    start = distorted_input(s, slice(0, min(series(s).split, 3000)), "training 0", is_first=True)
     return recovery.check_reservoir(reservoir(s), start.values)
 
 
@@ -50,7 +52,7 @@ def scored_input_and_target(s: Settings) -> tuple[Array, Array]:
     data, u = series(s), held_out(s)
     steps = held_out_steps(data)
     counts = counted_steps(data, steps)
-    given = (data.second or data.clean).unscaled(u.align(u.values)[counts])
+    given = data.given.unscaled(u.align(u.values)[counts])
     return given, data.clean.values[steps][counts]
 
 
@@ -60,16 +62,30 @@ def input_error(s: Settings) -> float:
     return nrmse(target, given)
 
 
+def model(s: Settings) -> SignalModel:
+    given, readout = series(s).given, comparison(s).models(feature_count(s))["readout"]
+    return SignalModel(given.names, given.mean, given.scale, reservoir(s), readout)
+
+
+def held_out_estimate(s: Settings) -> Array:
+    """The model's output at every held-out step, gaps included."""
+    data, u = series(s), held_out(s)
+    estimate = model(s).predict(data.given.unscaled(u.values))
+    return sample_at(estimate, aligned_rows(u)[data.washout :])
+
+
 def arrays(s: Settings) -> dict[str, Array]:
-    """In the user's units. `step` is each row's place in the file's data, from 0."""
-    data = series(s)
+    """In the user's units. `step` is each row's place in the series, from 0."""
+    data, u = series(s), held_out(s)
     given, target = scored_input_and_target(s)
-    parts = [comparison(s).predict(x, feature_count(s)) for x, _ in held_out_runs(s)]
+    scored = np.flatnonzero(data.known[data.split :])
     return {
         "input": given,
         "target": target,
-        "prediction": np.concatenate(parts),
-        "step": data.split + np.flatnonzero(data.known[data.split :]),
+        "prediction": held_out_estimate(s)[scored],
+        "step": data.split + scored,
+        "model_input": data.given.unscaled(u.values),
+        "model_rows": aligned_rows(u)[data.washout + scored],
     }
 
 
@@ -87,12 +103,11 @@ def curves(s: Settings) -> dict[str, dict[str, Array]]:
 
 
 def models(s: Settings) -> dict[str, Any]:
-    """The scaling is folded into the reservoir, so all work in the user's units."""
-    data, network = series(s), copy(reservoir(s))
-    track = data.second or data.clean
-    network.input_weights_ = network.input_weights_ / track.scale
-    network.bias_ = network.bias_ - network.input_weights_ @ track.mean
-    return {"reservoir": network, **comparison(s).models(feature_count(s))}
+    """The lone reservoir has the scaling folded in, so it too takes the user's units."""
+    given, network = series(s).given, copy(reservoir(s))
+    network.input_weights_ = network.input_weights_ / given.scale
+    network.bias_ = network.bias_ - network.input_weights_ @ given.mean
+    return {"model": model(s), "reservoir": network, **comparison(s).models(feature_count(s))}
 
 
 @stage
@@ -101,7 +116,10 @@ def shown_pair(s: Settings) -> tuple[Array, Array]:
     data = series(s)
     n_steps = min(3 * data.washout, len(data.known) - data.split)
     steps = slice(data.split - data.washout, data.split + n_steps)
-    pair = held_out(s).head(data.washout + n_steps), version(s, steps, "test", is_first=False)
+    pair = (
+        held_out(s).head(data.washout + n_steps),
+        distorted_input(s, steps, "test", is_first=False),
+    )
     shown = slice(data.washout, data.washout + n_steps)
     inputs = [u.align(u.values)[shown] for u in pair]
     states = [u.align(reservoir(s).transform(u.values))[shown] for u in pair]
@@ -120,7 +138,7 @@ def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
         of_readout = [check for check in of_readout if check.code != "overfitting"]
     if error > 1 and (shift := series(s).shift):  # fewer features would not help
         of_readout = [shift]
-    return (*diagnoses.found(series(s).marker), *reservoir_diagnoses(s), *of_readout)
+    return (*series(s).diagnoses, *reservoir_diagnoses(s), *of_readout)
 
 
 METRICS = {

@@ -9,7 +9,7 @@ from esncore.arrays import Array
 from esncore.experiments.parameters import Number
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import recovery
-from esncore.experiments.shared.own_table import counted
+from esncore.experiments.shared.own_table import counted, sheet_names
 from esncore.experiments.signal import experiment, runs, sources
 from esncore.experiments.signal.data import Series, series
 from esncore.experiments.signal.settings import Settings
@@ -64,7 +64,7 @@ def signals(s: Settings, view: View) -> Figure:
     data = series(s)
     channel = _channel(data, view)
     scaled = experiment.shown_pair(s)[0][0]
-    values = (data.second or data.clean).unscaled(scaled)[:, channel]
+    values = data.given.unscaled(scaled)[:, channel]
     clean = data.clean.scaled(slice(data.split, data.split + len(scaled)))[:, channel]
     # A few fixed ranges, so that the axis holds still during a drag.
     beyond = max(scaled[:, channel].max() - clean.max(), clean.min() - scaled[:, channel].min())
@@ -83,10 +83,7 @@ def reconstruction(s: Settings, view: View) -> Figure:
 
 @stage
 def _whole_estimate(s: Settings, channel: int) -> Array:
-    found, n_features = experiment.comparison(s), experiment.feature_count(s)
-    chunks = runs.state_chunks(runs.reservoir(s), runs.held_out(s))
-    pieces = [found.predict(states, n_features)[:, channel].copy() for _, states in chunks]
-    return np.concatenate(pieces)[series(s).washout :]
+    return experiment.held_out_estimate(s)[:, channel].copy()
 
 
 def whole(s: Settings, view: View) -> Figure:
@@ -173,9 +170,10 @@ def notes(s: Settings) -> list[str]:
 
 def choices(s: Settings) -> dict[str, list[str]]:
     try:
-        return {"column": list(sources.table(s).columns)}
+        names = list(sources.table(s).columns)
     except ValueError:  # the run says why
-        return {"column": []}
+        names = []
+    return {"column": names, "sheet": sheet_names(s.file)}
 
 
 def limits(s: Settings) -> dict[str, float]:

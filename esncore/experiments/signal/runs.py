@@ -10,18 +10,17 @@ from scipy import sparse
 from esncore import progress
 from esncore.arrays import Array
 from esncore.data.distortions import Distorted, distort
-from esncore.data.signals import sample_at
-from esncore.experiments.signal.augmentation import Variation, draw_variation
+from esncore.experiments.signal.augmentation import Augmentation, draw_augmentation
 from esncore.experiments.signal.data import Series, series
+from esncore.experiments.signal.model import state_chunks
 from esncore.experiments.signal.settings import Settings
 from esncore.experiments.stages import stage
 from esncore.models.reservoir import Reservoir
 from esncore.numerics.seeding import stream
 
 MAX_WORK = 2e11  # steps times units squared
-_CHUNK_VALUES = 2**21
 _WASHOUTS_PER_WINDOW = 10
-_AS_RECORDED = Variation()
+_AS_RECORDED = Augmentation()
 _MIN_PAIRS, _MAX_REPEATED_PAIRS, _MAX_REPEATED_STEPS = 8, 64, 16_000
 
 
@@ -77,13 +76,18 @@ def _slow_down(network: Reservoir, units: Array, slowest: float) -> None:
     network.bias_ *= shares
 
 
-def version(
-    s: Settings, steps: slice, name: str, *, is_first: bool, change: Variation = _AS_RECORDED
+def distorted_input(
+    s: Settings,
+    steps: slice,
+    name: str,
+    *,
+    is_first: bool,
+    augmentation: Augmentation = _AS_RECORDED,
 ) -> Distorted:
     """One scaled, noisy member of a pair. The first is the second recording, if there is one."""
     data = series(s)
-    track = data.second if data.second and is_first else data.clean
-    made = Distorted(change.of(track.scaled(steps)))
+    recording = data.given if is_first else data.clean
+    made = Distorted(augmentation.apply(recording.scaled(steps)))
     if not data.second:
         rng, speed = stream(s.seed, f"{name} {is_first} distortion"), s.speed * data.pace
         made = distort(s.distortion, made.values, rng, strength=s.strength, speed=speed)
@@ -100,23 +104,7 @@ def held_out_steps(data: Series) -> slice:
 
 @stage
 def held_out(s: Settings) -> Distorted:
-    return version(s, held_out_steps(series(s)), "test", is_first=True)
-
-
-def state_chunks(network: Reservoir, u: Distorted) -> Iterator[tuple[slice, Array]]:
-    """One unbroken run in pieces: the clean signal's steps, and the states at those."""
-    size = _CHUNK_VALUES // network.n_units
-    clock = u.align(np.arange(len(u.values), dtype=np.float64)[:, None])[:, 0]
-    states, end = np.zeros((1, network.n_units), np.float32), 0
-    for start in range(0, len(clock), size):
-        times = clock[start : start + size]
-        stop = min(int(times[-1]) + (1 if u.source is None else 2), len(u.values))
-        if stop > end:
-            # A warped step can fall between two chunks.
-            new = network.transform(u.values[end:stop], initial_state=states[-1])
-            states, end = new if u.source is None else np.vstack([states[-2:], new]), stop
-        aligned = states if u.source is None else sample_at(states, times - (end - len(states)))
-        yield slice(start, start + len(times)), aligned
+    return distorted_input(s, held_out_steps(series(s)), "test", is_first=True)
 
 
 def counted_steps(data: Series, steps: slice) -> Array:
@@ -155,13 +143,17 @@ def training_runs(s: Settings) -> Iterator[tuple[Array, Array, Array]]:
     """Noise on the states, as in a ridge, keeps a readout from leaning on faint directions."""
     rng, size = stream(s.seed, "state noise"), 0.0
     for index, steps in enumerate(training_windows(s)):
-        data, change = series(s), draw_variation(s, unit_count(s), steps, index)
-        clean = data.clean.unscaled(change.of(data.clean.scaled(steps)))
+        data, augmentation = series(s), draw_augmentation(s, unit_count(s), steps, index)
+        clean = data.clean.unscaled(augmentation.apply(data.clean.scaled(steps)))
         pair = (
-            version(s, steps, f"training {index}", is_first=is_first, change=change)
+            distorted_input(
+                s, steps, f"training {index}", is_first=is_first, augmentation=augmentation
+            )
             for is_first in (True, False)
         )
-        for x, x_tilde, target in runs(s, steps, clean, data.known[steps][change.order], *pair):
+        for x, x_tilde, target in runs(
+            s, steps, clean, data.known[steps][augmentation.order], *pair
+        ):
             size = size or s.state_noise * math.sqrt(12 * x.var(axis=0).mean())
             for states in (x, x_tilde):
                 states += size * (rng.random(states.shape, np.float32) - 0.5)

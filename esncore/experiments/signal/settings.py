@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Annotated
 
+from esncore.data.readers.source import RECORDINGS
 from esncore.experiments import shared_parameters as shared
-from esncore.experiments.parameters import Choice, File, Names, Number
+from esncore.experiments.parameters import Choice, File, Names, Number, Switch
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import own_table, recovery
 from esncore.experiments.user_file import UserFile
 
-RECORDINGS = ("wav", "flac", "mp3", "ogg", "opus", "m4a", "webm")
 _EXTENSIONS = (*own_table.EXTENSIONS, *RECORDINGS)
 _UNPAIRED = {"pair": (None,)}
 
@@ -40,10 +40,26 @@ class Settings(BaseSettings):
     ] = "heartbeat"
     column: Annotated[
         tuple[str, ...],
-        Names("Columns", "With none picked, all are used but time and index.", group="Data"),
+        Names(
+            "Columns",
+            "With none picked, all are used but time and index.",
+            group="Data",
+            of_file=True,
+        ),
     ] = ()
     missing: own_table.Missing = ""
     decimal: own_table.Decimal = "auto"
+    sheet: own_table.Sheet = ""
+    header_line: own_table.HeaderLine = 0
+    time_order: Annotated[
+        bool,
+        Switch(
+            "Time order",
+            "Sort the rows by their dates or times, and take missing steps as gaps.",
+            group="File",
+            of_file=True,
+        ),
+    ] = True
     distortion: Annotated[str, replace(recovery.distortion_choice("signal"), needs=_UNPAIRED)] = (
         "shift"
     )
@@ -82,34 +98,10 @@ class Settings(BaseSettings):
         ),
     ] = 0.01
     spectral_radius: shared.SpectralRadius = 0.9
-    leak_rate: Annotated[
-        float,
-        Number(
-            "Leak rate",
-            "How much of its state a unit replaces at each step. On auto it follows the signal.",
-            0,
-            1,
-            symbol="λ",
-            auto=True,
-            group="Network",
-        ),
-    ] = 0.0
+    leak_rate: Annotated[float, shared.automatic(shared.LeakRate, "follows the signal")] = 0.0
     input_scale: shared.InputScale = 0.03
     bias_scale: shared.BiasScale = 0.0
-    n_units: Annotated[
-        int,
-        Number(
-            "Units",
-            "The size of the network. On auto it follows the number of channels.",
-            0,
-            2000,
-            symbol="N",
-            auto=True,
-            log=True,
-            integer=True,
-            group="Network",
-        ),
-    ] = 0
+    n_units: Annotated[int, shared.automatic(shared.Units, "follows the number of channels")] = 0
     slow_units: Annotated[
         float,
         Number(
@@ -121,24 +113,12 @@ class Settings(BaseSettings):
         ),
     ] = 0.5
     n_features: Annotated[
-        int,
-        Number(
-            "Features",
-            "How many of the most invariant features the readout may use. On auto it is chosen "
-            "on the training stretch.",
-            0,
-            2000,
-            symbol="K",
-            auto=True,
-            log=True,
-            integer=True,
-            group="Readout",
-        ),
+        int, shared.automatic(shared.FeatureCount, "is chosen on the training stretch", up_to="")
     ] = 0
     variety: Annotated[
         float,
         Number(
-            "Variety",
+            "Augmentation",
             "How much the training stretches are moved to other levels and, in a short series, "
             "rearranged. At 0 they are used as recorded.",
             0,

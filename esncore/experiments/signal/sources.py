@@ -1,30 +1,25 @@
 """Where a series comes from: an example, a table, or a recording as log-mel channels."""
 
-import re
-
 import numpy as np
 
 from esncore import data
 from esncore.arrays import Array
 from esncore.data import examples, spectra
-from esncore.data.readers.source import opened, peek
-from esncore.experiments.shared.own_table import Table, title_of
-from esncore.experiments.signal.settings import RECORDINGS, Settings
+from esncore.data.readers.source import is_recording
+from esncore.experiments.shared.own_table import Table, sheet_names, title_of
+from esncore.experiments.signal.settings import Settings
 from esncore.experiments.stages import stage
 from esncore.experiments.user_file import UserFile
 from esncore.paths import ASSETS
 
 MIN_STEPS = 100
 N_BANDS = 20
-_RECORDING = re.compile(
-    rb"RIF[FX]|RF64|fLaC|OggS|ID3[\0-\4]|\xff[\xe2-\xfb]|\x1aE\xdf\xa3|\0...ftyp", re.DOTALL
-)
 
 
 @stage
 def table(s: Settings) -> Table:
     if s.file:
-        return _read(s, s.file)
+        return _read(s, s.file, s.sheet)
     if s.example == "voice":
         clips = sorted((ASSETS / "speech" / "allison").glob("*.flac"))
         return _mel_bands("The voice", np.concatenate([data.read_audio(clip) for clip in clips]))
@@ -37,15 +32,23 @@ def table(s: Settings) -> Table:
 def second_table(s: Settings) -> Table | None:
     if s.pair and not s.file:
         raise ValueError("A second recording needs a first; add the series that it belongs to.")
-    return _read(s, s.pair) if s.pair else None
+    if not s.pair:
+        return None
+    return _read(s, s.pair, s.sheet if s.sheet and s.sheet in sheet_names(s.pair) else "")
 
 
-def _read(s: Settings, file: UserFile) -> Table:
-    with opened(file.source()) as content:
-        has_sound = _RECORDING.match(peek(content))
-    if has_sound or file.name.lower().rpartition(".")[2] in RECORDINGS:
+def _read(s: Settings, file: UserFile, sheet: str) -> Table:
+    if is_recording(file.source()):
         return _mel_bands(title_of(file), data.read_audio(file.source()))
-    return Table.read(file, s.missing, s.decimal)
+    from esncore.experiments.signal.timeline import in_time_order  # the examples need no pandas
+
+    found = Table.read(file, s, sheet)
+    if len(found) < 3 and len(found.columns) >= MIN_STEPS:
+        raise ValueError(
+            f"{found.title} has its {len(found.columns)} values side by side in a row; "
+            "transpose it, so that each step has a row."
+        )
+    return in_time_order(found) if s.time_order else found
 
 
 def _mel_bands(title: str, samples: Array) -> Table:

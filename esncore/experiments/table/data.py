@@ -1,15 +1,17 @@
 """From the user's table to two groups of columns, split into training and held-out rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from esncore.arrays import Array
 from esncore.data import examples
+from esncore.data.readers.cells import listed
+from esncore.data.time_columns import is_time_name
 from esncore.experiments.experiment import Diagnosis
 from esncore.experiments.parameters import SettingError
 from esncore.experiments.shared import own_table
-from esncore.experiments.shared.own_table import Table, counted, listed
+from esncore.experiments.shared.own_table import Table, counted
 from esncore.experiments.stages import stage
 from esncore.experiments.table.settings import Settings
 from esncore.numerics.seeding import stream
@@ -20,34 +22,58 @@ MAX_ROWS = 20_000
 
 @dataclass(frozen=True)
 class Groups:
-    """Column names and (rows, columns) values by group, "a" and "b"."""
+    """Column names and (rows, columns) values by group, "a" and "b".
+
+    `interpolated` guesses each held-out row from the training rows before and after it. Slow
+    columns follow each other by chance, so only beating that guess too shows an association.
+    """
 
     names: dict[str, list[str]]
     train: dict[str, Array]
     test: dict[str, Array]
+    interpolated: dict[str, Array] | None
     notes: tuple[str, ...]
-    marker: Diagnosis | None
+    suspect_values: tuple[Diagnosis, ...]
 
     def error(self, group: str, estimate: Array) -> float:
-        """As a share of the error of the training mean, with every column in standard units."""
+        """As a share of the baseline's error, with every column in standard units."""
         missed, usual = self.column_errors(group, estimate)
         return float(np.linalg.norm(missed) / np.linalg.norm(usual))
 
     def column_errors(self, group: str, estimate: Array) -> tuple[Array, Array]:
-        """Each column's RMS error, and that of the training mean, in standard deviations."""
-        train = self.train[group]
-        truth, spread = self.test[group], train.std(axis=0)
-        missed, usual = (
-            np.sqrt(np.mean(np.square((truth - guess) / spread), axis=0))
-            for guess in (estimate, train.mean(axis=0))
+        """Each column's RMS error, and that of its baseline, in standard deviations.
+
+        The baseline is the better of the training mean and the interpolation.
+        """
+        usual = self._rms(group, self.train[group].mean(axis=0))
+        if self.interpolated:
+            usual = np.minimum(usual, self._rms(group, self.interpolated[group]))
+        return self._rms(group, estimate), np.maximum(usual, 1e-9)
+
+    def diagnoses(self, metrics: dict[str, float]) -> tuple[Diagnosis, ...]:
+        """Suspect values, and slow groups whose recall is hardly better than the interpolation."""
+        unproven = [
+            f"group {group.upper()}"
+            for group, train in self.train.items()
+            if metrics[f"error_{group}"] > 0.9 and self.error(group, train.mean(axis=0)) > 1.25
+        ]
+        message = (
+            f"There is no evidence of an association for {' or '.join(unproven)}, whose slow "
+            "columns are guessed as well from neighbouring rows: pick other columns or, if the "
+            "rows are merely sorted, hold out random ones."
         )
-        return missed, np.maximum(usual, 1e-9)
+        no_evidence = [Diagnosis("no_evidence", message, "split")] if unproven else []
+        return (*self.suspect_values, *no_evidence)
+
+    def _rms(self, group: str, guess: Array) -> Array:
+        misses = (self.test[group] - guess) / self.train[group].std(axis=0)
+        return np.asarray(np.sqrt(np.mean(np.square(misses), axis=0)))
 
 
 @stage
 def table(s: Settings) -> Table:
     if s.file:
-        return Table.read(s.file, s.missing, s.decimal)
+        return Table.read(s.file, s, s.sheet)
     return Table.of("The simulated robot arm", examples.robot_arm())
 
 
@@ -75,10 +101,33 @@ def _is_held_out(s: Settings, n_rows: int) -> Array:
     return np.asarray(order >= own_table.TRAINING_SHARE * n_rows)
 
 
+def _with_ramps(source: Table) -> Table:
+    """Where little else is there, a named column that rises steadily is a swept quantity."""
+    if len(source.columns) - len(source.clocks) > 1:
+        return source
+    clocks = [name for name in source.clocks if is_time_name(name)]
+    unnamed = [name for name in source.clocks if name.startswith("column ")]
+    n_spare = max(0, len(source.columns) - len(clocks) - 2)
+    return replace(source, clocks=(*clocks, *unnamed[:n_spare]))
+
+
+def _is_sorted(source: Table, used: list[str], rows: Array) -> bool:
+    """Whether the rows are sorted by a column in use. Their order then gives that column away."""
+    steps = (np.diff(source.columns[name][rows]) for name in used)
+    n_sorted = sum(bool(np.all(step >= 0) or np.all(step <= 0)) for step in steps)
+    has_time = source.times is not None or any(map(is_time_name, source.clocks))
+    return bool(set(used) & set(source.clocks)) or (n_sorted == 1 and not has_time)
+
+
+def _interpolated(train: Array, is_test: Array) -> Array:
+    places = np.flatnonzero(is_test), np.flatnonzero(~is_test)
+    return np.column_stack([np.interp(*places, column) for column in train.T])
+
+
 @stage
 def groups(s: Settings) -> Groups:
     source = table(s)
-    names = _grouped_names(s, source)
+    names = _grouped_names(s, _with_ramps(source))
     used = names["a"] + names["b"]
     complete = np.flatnonzero(~np.any([np.isnan(source.columns[n]) for n in used], axis=0))
     if len(complete) < MIN_ROWS:
@@ -89,6 +138,8 @@ def groups(s: Settings) -> Groups:
     rows = complete
     if len(rows) > MAX_ROWS:
         rows = np.sort(stream(0, "rows").choice(rows, MAX_ROWS, replace=False))
+    if source.times is not None and len(np.unique(source.times[rows])) == len(rows):
+        rows = rows[np.argsort(source.times[rows])]  # so that the stretches are ones of time
     is_test = _is_held_out(s, len(rows))
     for group, is_picked in (("a", s.group_a), ("b", s.group_b)):
         flat = [n for n in names[group] if np.ptp(source.columns[n][rows[~is_test]]) == 0]
@@ -112,4 +163,7 @@ def groups(s: Settings) -> Groups:
         {g: np.column_stack([source.columns[n][part] for n in names[g]]) for g in names}
         for part in (rows[~is_test], rows[is_test])
     )
-    return Groups(names, train, test, tuple(notes), source.unnamed_marker(used))
+    interpolated = None
+    if s.split != "random" and not _is_sorted(source, used, rows):
+        interpolated = {g: _interpolated(train[g], is_test) for g in names}
+    return Groups(names, train, test, interpolated, tuple(notes), tuple(source.diagnoses(used)))

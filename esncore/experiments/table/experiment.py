@@ -107,7 +107,7 @@ def measure(s: Settings) -> dict[str, float]:
 
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
-    return found(groups(s).marker, *ASSOCIATION.diagnose(s))
+    return found(*groups(s).diagnoses(measure(s)), *ASSOCIATION.diagnose(s))
 
 
 _SCALE = "on held-out rows: 0 is perfect, 1 is predicting the mean."

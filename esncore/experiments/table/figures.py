@@ -8,6 +8,7 @@ import numpy as np
 
 from esncore.experiments.parameters import Number
 from esncore.experiments.settings import BaseSettings
+from esncore.experiments.shared.own_table import sheet_names
 from esncore.experiments.table import data as table_data
 from esncore.experiments.table import experiment
 from esncore.experiments.table.data import groups
@@ -69,7 +70,7 @@ def choices(s: Settings) -> dict[str, list[str]]:
         names = list(table_data.table(s).columns)
     except ValueError:  # the run says why
         names = []
-    return {"group_a": names, "group_b": names}
+    return {"group_a": names, "group_b": names, "sheet": sheet_names(s.file)}
 
 
 def limits(s: Settings) -> dict[str, float]:

@@ -17,14 +17,23 @@ class Settings(BaseSettings):
     )
     group_a: Annotated[
         tuple[str, ...],
-        Names("Group A", "With none picked: the first half, or what B leaves.", group="Data"),
+        Names(
+            "Group A",
+            "With none picked: the first half, or what B leaves.",
+            group="Data",
+            of_file=True,
+        ),
     ] = ()
     group_b: Annotated[
         tuple[str, ...],
-        Names("Group B", "With none picked: the columns that A leaves.", group="Data"),
+        Names(
+            "Group B", "With none picked: the columns that A leaves.", group="Data", of_file=True
+        ),
     ] = ()
     missing: own_table.Missing = ""
     decimal: own_table.Decimal = "auto"
+    sheet: own_table.Sheet = ""
+    header_line: own_table.HeaderLine = 0
     split: Annotated[
         str,
         Choice(
@@ -45,19 +54,7 @@ class Settings(BaseSettings):
             group="Network",
         ),
     ] = 0.5
-    n_units: Annotated[
-        int,
-        Number(
-            "Units",
-            "The size of the hidden layer. More units can do more, and take longer.",
-            2,
-            1000,
-            symbol="N",
-            log=True,
-            integer=True,
-            group="Network",
-        ),
-    ] = 200
+    n_units: Annotated[int, shared.varied(shared.Units, high=1000)] = 200
     input_scale: shared.InputScale = 1.0
     alpha: Annotated[
         float,

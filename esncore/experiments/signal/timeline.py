@@ -1,0 +1,152 @@
+"""Puts a table's rows on evenly spaced steps, by its dates or its time column."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from esncore.arrays import Array
+from esncore.data.readers.cells import quoted
+from esncore.data.readers.limits import MAX_CELLS, MAX_ROWS
+from esncore.data.time_columns import is_time_name
+from esncore.experiments.shared.own_table import Table, counted
+
+_CALENDAR = {"year": "year|yr|jahr", "month": "month|mo|monat", "day": "day|dy|tag"}
+_CALENDAR |= {"hour": "hour|hr", "minute": "minute|min", "second": "second|sec"}
+_ROW_LABEL = re.compile(r"(?i)(record|index|idx|id|no|nr|row)\b")
+_PART = re.compile(r"(?i)year|yr|jahr|month|monat|week|weekday|doy|day|hour|hr|minute")
+_HOUR, _DAY = 3600, 86_400
+
+
+def in_time_order(table: Table) -> Table:
+    """Oldest first, with a row of gaps for each missing step and `times` for every row."""
+    if (times := _times(table)) is None:
+        return table
+    name, notes = quoted(str(times.name)), []
+    rows = np.flatnonzero(times.notna())
+    if len(rows) < len(table):
+        notes.append(f"Left out for having no {name}: {counted(len(table) - len(rows), 'row')}.")
+    if np.sum(np.sign(np.diff(_as_numbers(times[rows])))) < 0:
+        rows = rows[::-1]
+    clock = _without_daylight_saving(times[rows])
+    order = np.argsort(clock, kind="stable")
+    rows, clock = rows[order], clock[order]
+    if np.any(np.diff(rows) < 0):
+        notes.append(f"The rows are put in the order of {name}.")
+    is_new = np.diff(clock, prepend=-np.inf) > 0
+    if not is_new.all():
+        _check_repeats(table, times, rows, is_new)
+        notes.append(f"Left out for repeating a {name}: {counted(int(np.sum(~is_new)), 'row')}.")
+        rows, clock = rows[is_new], clock[is_new]
+    steps = _steps(_in_working_days(times[rows], clock))
+    most = max(len(rows), min(10 * len(rows), MAX_ROWS, MAX_CELLS // len(table.columns)))
+    if steps is None or steps[-1] >= most:
+        notes.append(f"{name} is too uneven to show missing steps, so each row is one step.")
+        steps = np.arange(len(rows))
+    elif n_missing := int(steps[-1]) + 1 - len(rows):
+        notes.append(f"Missing from {name}, and taken as gaps: {counted(n_missing, 'step')}.")
+
+    def spread(values: Array) -> Array:
+        return np.asarray(pd.Series(values[rows], steps).reindex(range(steps[-1] + 1)))
+
+    return replace(
+        table,
+        columns={name: spread(values) for name, values in table.columns.items()},
+        times=spread(times.to_numpy()),
+        notes=(*table.notes, *notes),
+    )
+
+
+def _times(table: Table) -> pd.Index | None:
+    """The dates, a date in parts, or the finest numeric time column. None for a mere row count."""
+    parts = {
+        part: table.columns[name]
+        for part, pattern in _CALENDAR.items()
+        for name in table.columns
+        if re.fullmatch(pattern, name, re.IGNORECASE) and (name in table.clocks or part != "hour")
+    }
+    if table.times is not None:
+        times = pd.Index(table.times, name=table.time_name)
+        has_hours = "hour" in parts and times.has_duplicates
+        times = times + pd.to_timedelta(parts["hour"], "h") if has_hours else times
+        return times.rename(table.time_name) if times.notna().sum() > 2 else None
+    if "year" in parts and "month" in parts:
+        dates = pd.to_datetime(pd.DataFrame({"day": 1, **parts}), errors="coerce")
+        if dates.notna().mean() > 0.9:
+            return pd.Index(dates, name="date")
+    named = [n for n in table.clocks if is_time_name(n) and not _ROW_LABEL.match(n)]
+    unnamed = [name for name in table.clocks if name.startswith("column ")]
+    candidates = [pd.Index(table.columns[name], name=name) for name in named or unnamed]
+    if not candidates:
+        return None
+    times = max(candidates, key=lambda candidate: candidate.nunique())
+    if re.fullmatch(r"(?i)date|datum", times.name):  # as 20200131
+        dates = pd.to_datetime(times, format="%Y%m%d", errors="coerce")
+        times = dates if dates.notna().mean() > 0.9 else times
+    # A year or an hour alone is only a part of the time, so it repeats.
+    is_part = not named or _PART.fullmatch(times.name)
+    return None if is_part and times.nunique() < 0.45 * len(times) else times
+
+
+def _as_numbers(times: pd.Index) -> Array:
+    """Dates in seconds."""
+    since = times - times[0]
+    return np.asarray(since.total_seconds() if isinstance(since, pd.TimedeltaIndex) else since)
+
+
+def _without_daylight_saving(times: pd.Index) -> Array:
+    """Local clocks jump by an hour early on a Sunday in spring and in autumn."""
+    clock = _as_numbers(times)
+    steps = np.diff(clock)
+    if not isinstance(times, pd.DatetimeIndex) or not 0 < (usual := np.median(steps)) <= _HOUR:
+        return clock
+    before, extra = times[:-1], steps - usual
+    is_jump = np.abs(np.abs(extra) - _HOUR) <= usual / 4
+    is_jump &= (before.weekday == 6) & (before.hour <= 3) & before.month.isin([3, 4, 9, 10, 11])
+    return np.asarray(clock - np.cumsum(np.append(0, np.where(is_jump, np.sign(extra) * _HOUR, 0))))
+
+
+def _check_repeats(table: Table, times: pd.Index, rows: Array, is_new: Array) -> None:
+    """A few repeats, or copies of whole rows, come from loggers and joined exports."""
+    again = np.flatnonzero(~is_new)
+    differs = np.zeros(len(again), bool)
+    for name in table.columns.keys() - table.clocks:
+        values = np.nan_to_num(table.columns[name][rows])
+        differs |= values[again] != values[again - 1]
+    if differs.sum() > 0.05 * len(rows):
+        example = times[rows[again[differs][0]]]
+        count = int(np.sum(times == example))
+        raise ValueError(
+            f"In {table.title}, {quoted(str(times.name))} repeats: "
+            f"{str(example).removesuffix(' 00:00:00')} occurs "
+            f"{'twice' if count == 2 else f'{count} times'}, as when several series share a table; "
+            "keep one series, or switch the time order off to take the rows as they are."
+        )
+
+
+def _in_working_days(times: pd.Index, clock: Array) -> Array:
+    """In daily data, a weekday that never occurs is not a step."""
+    if not isinstance(times, pd.DatetimeIndex) or round(np.median(np.diff(clock)) / _DAY) != 1:
+        return clock
+    days = times.to_numpy().astype("datetime64[D]")
+    occurs = np.isin(range(7), times.weekday)
+    return clock if occurs.all() else np.busday_count(days[0], days, weekmask=occurs)
+
+
+def _steps(clock: Array) -> Array | None:
+    """Each row's step, or None for times with no usual interval. Months round to one step each."""
+    intervals = np.diff(clock).astype(np.float64)
+    if len(intervals) == 0:
+        return None
+    intervals /= np.quantile(intervals, 0.5, method="lower")
+    if np.mean(intervals < 0.55) > 0.15:
+        return None
+    intervals /= intervals[(intervals > 0.5) & (intervals < 1.5)].mean()
+    missing = np.maximum(np.round(intervals) - 1, 0)
+    if missing.any():
+        # A late stamp is made up for by the next ones, while a missing step delays them all.
+        delay = pd.Series(np.cumsum(np.append(0, intervals - 1)))
+        before, after = (d.rolling(21, min_periods=1).median() for d in (delay, delay[::-1]))
+        missing *= after.to_numpy()[::-1][1:] - before.to_numpy()[:-1] > 0.6
+    return np.cumsum(np.append(0, 1 + missing)).astype(np.int64)
