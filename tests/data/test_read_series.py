@@ -234,7 +234,10 @@ def test_a_column_that_is_not_needed_spoils_nothing():
 @pytest.mark.parametrize(
     ("style", "step"),
     [
-        *((style, "D") for style in ("%d.%m.%Y", "%m/%d/%y", "%d-%b-%y", "%B %d, %Y", "%Y/%m/%d")),
+        *(
+            (style, "D")
+            for style in ("%d.%m.%Y", "%m/%d/%y", "%d-%b-%y", "%B %d, %Y", "%Y/%m/%d", "%y-%m-%d")
+        ),
         *((style, "MS") for style in ("%d/%m/%Y", "%m/%d/%Y", "%b-%y", "%Y-%m", "%m/%Y")),
         *((style, "h") for style in ("%d/%m/%Y;%H.%M.%S", "%m/%d/%Y %I:%M %p", "%H:%M;%Y-%m-%d")),
         ("%Y-%m-%dT%H:%M:%SZ", "h"),
@@ -245,6 +248,14 @@ def test_dates_become_the_index(style, step):
     lines = [f"{date:{style}};{row}" for row, date in enumerate(dates)][::-1]
     frame = read_series(upload("\n".join(["d;" + "t;" * style.count(";") + "a", *lines])))
     assert list(frame.index) == list(dates) and list(frame["a"]) == list(range(40))
+
+
+@pytest.mark.parametrize("style", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_a_long_gap_or_shuffled_rows_do_not_swap_day_and_month(style):
+    dates = pd.date_range("2020-01-01", periods=170).delete(slice(100, 140))
+    for rows in (range(130), np.random.default_rng(0).permutation(130)):
+        text = "d,a\n" + "".join(f"{dates[row]:{style}},{row}\n" for row in rows)
+        assert list(read_series(upload(text)).index) == list(dates)
 
 
 def test_npy():

@@ -67,5 +67,10 @@ def gather(rows: Iterable[tuple[int, list[str]]], separator: str | None) -> Grid
     return Grid(cells, np.cumsum(sizes) - sizes, sizes, np.array(lines), separator)
 
 
+def matches(cells: pa.Array, pattern: str) -> Array:
+    """Which cells match as a whole. A null does not."""
+    return np.array(pc.match_substring_regex(cells, f"^(?:{pattern})$").fill_null(False))
+
+
 def _packed(cells: list[str]) -> pa.Array:
     return pc.utf8_trim_whitespace(pa.array(cells, pa.string()))

@@ -4,12 +4,11 @@ import re
 from statistics import mode
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from esncore.arrays import Array
 from esncore.data.readers.cells import Kind, Spelling, is_number, quoted
-from esncore.data.readers.grid import PREAMBLE_ROWS, Grid
+from esncore.data.readers.grid import PREAMBLE_ROWS, Grid, matches
 from esncore.data.readers.header import (
     column_names,
     is_named_by_years,
@@ -73,14 +72,10 @@ def find_layout(grid: Grid, spelling: Spelling) -> tuple[list[str], Array, list[
     return names, np.sort(np.concatenate([rows, gaps])), notes
 
 
-def _matching(cells: pa.Array, pattern: str) -> Array:
-    return np.asarray(pc.match_substring_regex(cells, pattern))
-
-
 def _comments(grid: Grid, spelling: Spelling) -> Array:
     firsts = grid.column(0, np.arange(len(grid)))
-    marked = np.array(_matching(firsts, f"^{COMMENT.pattern}"))
-    marked[marked] = ~_matching(firsts.filter(marked), rf"^(?:{spelling.gap_pattern}|#\d+)$")
+    marked = matches(firsts, f"(?s)(?:{COMMENT.pattern}).*")
+    marked[marked] = ~matches(firsts.filter(marked), rf"{spelling.gap_pattern}|#\d+")
     return marked
 
 
@@ -187,8 +182,8 @@ def _last_row(grid: Grid, rows: Array, kinds: list[Kind], spelling: Spelling) ->
 def _without_totals(grid: Grid, rows: Array, kind: Kind) -> Array:
     """Subtotals among the steps, and a last row that alone has no date."""
     labels = grid.column(0, rows)
-    is_total = np.array(_matching(labels, rf"^(?:{_TOTAL}|(min|max)(imum)?\b)"))
-    is_blank = _matching(labels, "^$")
+    is_total = matches(labels, rf"(?s)(?:{_TOTAL}|(min|max)(imum)?\b).*")
+    is_blank = matches(labels, "")
     is_total[-1] |= kind is Kind.DATE and is_blank[-1] and not is_blank[:-1].any()
     return rows if is_total.all() else np.asarray(rows[~is_total])
 

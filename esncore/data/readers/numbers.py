@@ -7,19 +7,15 @@ import pyarrow.compute as pc
 from esncore import progress
 from esncore.arrays import Array
 from esncore.data.readers.cells import NUMBER, SPACE, UNIT, Spelling, number_pattern, quoted
-from esncore.data.readers.grid import Grid
+from esncore.data.readers.grid import Grid, matches
 from esncore.data.readers.source import UnreadableError
 
 _COMMAS = "Commas are read as decimal marks."
 
 
-def _matches(cells: pa.Array, pattern: str) -> pa.Array:
-    return pc.match_substring_regex(cells, f"^(?:{pattern})$")
-
-
-def _first(flags: pa.Array) -> int:
-    """The place of the first true flag, or -1."""
-    return int(pc.index(flags, True).as_py())
+def _misfits(cells: pa.Array, pattern: str) -> Array:
+    """The places of the values that do not match."""
+    return np.flatnonzero(~matches(cells, pattern) & np.asarray(cells.is_valid()))
 
 
 def to_numbers(
@@ -35,7 +31,7 @@ def to_numbers(
             if found := _bare_numbers(name, cells, lines, spelling):
                 numeric[name] = found
         except UnreadableError as fault:  # a column that is nearly empty holds notes
-            columns[name] = fault if np.mean(np.asarray(pc.equal(cells, ""))) < 0.8 else None
+            columns[name] = fault if matches(cells, "").mean() < 0.8 else None
     certain = {marks for _, marks, _ in numeric.values() if len(marks) == 1}
     for name, (cells, marks, _) in numeric.items():
         try:
@@ -56,24 +52,22 @@ def _bare_numbers(
 
     None for a column of text or dates. A few words among numbers are refused.
     """
-    cells = pc.if_else(_matches(cells, spelling.gap_pattern), None, cells)
+    cells = pc.if_else(matches(cells, spelling.gap_pattern), None, cells)
     if not (n_values := len(cells) - cells.null_count):
         return None
     unit = ""
-    if _first(pc.invert(_matches(cells, number_pattern(".")))) >= 0:
-        is_word = pc.invert(_matches(cells, NUMBER))
-        if 2 * pc.sum(is_word).as_py() > n_values:
+    if len(_misfits(cells, number_pattern("."))):
+        if 2 * len(words := _misfits(cells, NUMBER)) > n_values:
             return None
-        if (place := _first(is_word)) >= 0:
+        if len(words):
             raise UnreadableError(
-                f"has {quoted(cells[place].as_py())} among the numbers of {quoted(name)} on line "
-                f"{lines[place]}; correct it or name it as a missing-value marker"
+                f"has {quoted(cells[words[0]].as_py())} among the numbers of {quoted(name)} on "
+                f"line {lines[words[0]]}; correct it or name it as a missing-value marker"
             )
         cells, unit = _without_unit(name, cells)
-    allowed = spelling.decimal or ".,"
-    misfit = {mark: _first(pc.invert(_matches(cells, number_pattern(mark)))) for mark in allowed}
-    if not (marks := "".join(mark for mark, place in misfit.items() if place < 0)):
-        place = max(misfit.values())
+    misfits = {mark: _misfits(cells, number_pattern(mark)) for mark in spelling.decimal or ".,"}
+    if not (marks := "".join(mark for mark, places in misfits.items() if len(places) == 0)):
+        place = max(places[0] for places in misfits.values())
         raise UnreadableError(
             f"has {quoted(cells[place].as_py())} in {quoted(name)} on line {lines[place]}, which "
             "does not fit the column's decimal mark; write all its numbers one way"
@@ -93,13 +87,12 @@ def _without_unit(name: str, cells: pa.Array) -> tuple[pa.Array, str]:
 
 
 def _settle(name: str, cells: pa.Array, certain: set[str], separator: str | None) -> str:
-    is_marked = pc.match_substring_regex(cells, "[.,]")
-    if (place := _first(is_marked)) < 0:
+    if len(marked := _misfits(cells, "[^.,]*")) == 0:
         return "."
-    example = cells[place].as_py()
+    example = cells[marked[0]].as_py()
     used = "." if "." in example else ","
     # Where every value has three digits after the mark, they may well be decimals.
-    always = pc.all(is_marked).as_py()
+    always = len(marked) + cells.null_count == len(cells)
     if len(certain) == 1 and (used in certain or used == "," or not always):
         return min(certain)
     if used == "." and "," not in certain and separator != ";":
@@ -113,7 +106,7 @@ def _settle(name: str, cells: pa.Array, certain: set[str], separator: str | None
 
 
 def _convert(cells: pa.Array, mark: str) -> Array:
-    if mark == "," or _first(pc.match_substring_regex(cells, "[^-+.0-9eE]")) >= 0:
+    if mark == "," or len(_misfits(cells, "[-+.0-9eE]*")):
         grouping = f"[{'.' if mark == ',' else ','}'’]|{SPACE}"
         for pattern, replacement in ((grouping, ""), (",", "."), ("[−–]", "-"), ("[dD]", "e")):
             cells = pc.replace_substring_regex(cells, pattern, replacement)
