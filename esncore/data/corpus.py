@@ -8,10 +8,10 @@ import numpy as np
 from esncore import progress
 from esncore.arrays import Array
 from esncore.data.readers.audio import read_audio
-from esncore.data.readers.source import Source
+from esncore.data.readers.source import RECORDINGS, Source
 from esncore.data.spectra import LOUDNESS, SAMPLE_RATE
 
-EXTENSIONS = ("wav", "flac", "mp3", "ogg", "opus", "m4a", "webm")
+EXTENSIONS = RECORDINGS
 MIN_SECONDS = 0.1
 MAX_SPEAKERS = 200
 MAX_SECONDS_IN_ALL = 900

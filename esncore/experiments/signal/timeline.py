@@ -82,7 +82,7 @@ def _times(table: Table) -> pd.Index | None:
         return None
     times = max(candidates, key=lambda candidate: candidate.nunique())
     if re.fullmatch(r"(?i)date|datum", times.name):  # as 20200131
-        dates = pd.to_datetime(times, format="%Y%m%d", errors="coerce")
+        dates = pd.to_datetime(times.map("{:.0f}".format), format="%Y%m%d", errors="coerce")
         times = dates if dates.notna().mean() > 0.9 else times
     # A year or an hour alone is only a part of the time, so it repeats.
     is_part = not named or _PART.fullmatch(times.name)
@@ -103,7 +103,7 @@ def _without_daylight_saving(times: pd.Index) -> Array:
         return clock
     before, extra = times[:-1], steps - usual
     is_jump = np.abs(np.abs(extra) - _HOUR) <= usual / 4
-    is_jump &= (before.weekday == 6) & (before.hour <= 3) & before.month.isin([3, 4, 9, 10, 11])
+    is_jump &= (before.day_of_week == 6) & (before.hour <= 3) & before.month.isin([3, 4, 9, 10, 11])
     return np.asarray(clock - np.cumsum(np.append(0, np.where(is_jump, np.sign(extra) * _HOUR, 0))))
 
 
@@ -130,7 +130,7 @@ def _in_working_days(times: pd.Index, clock: Array) -> Array:
     if not isinstance(times, pd.DatetimeIndex) or round(np.median(np.diff(clock)) / _DAY) != 1:
         return clock
     days = times.to_numpy().astype("datetime64[D]")
-    occurs = np.isin(range(7), times.weekday)
+    occurs = np.isin(range(7), times.day_of_week)
     return clock if occurs.all() else np.busday_count(days[0], days, weekmask=occurs)
 
 
