@@ -13,7 +13,7 @@ from esncore.metrics import nrmse
 
 # For each estimate of an association experiment, the arrays that it is recalled from.
 CUES = {
-    "embedding": {"position": ["image"], "label": ["image"], "image": ["position"]},
+    "embedding": {"position": ["image"], "image": ["position"]},
     "table": {"a": ["b"], "b": ["a"]},
     "speech": {
         "spectrum": ["mfcc", "pitch", "utterance"],
