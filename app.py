@@ -4,4 +4,6 @@ import streamlit as st
 
 from esncore.ui import server, shell
 
-app = st.App(shell.main, routes=server.routes(), lifespan=server.lifespan)
+app = st.App(
+    shell.main, routes=server.ROUTES, middleware=server.MIDDLEWARE, lifespan=server.lifespan
+)

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from esncore.ui.shell import PAGES
+from esncore.board.page import pages
 from tests import driving
 
 # Notes the time of every painted frame in which a plot's drawing changed, and of every input.
@@ -72,7 +72,7 @@ def row(action, value, target):
 
 
 def wait_for_plot(visitor):
-    visitor.page.wait_for_selector(".esn-graph .main-svg, .st-key-scorecard")
+    visitor.page.wait_for_selector(".esn-graph .main-svg, .score")
 
 
 def starts(browser):
@@ -91,11 +91,11 @@ def starts(browser):
 
 
 def first_visits(visitor):
-    for name in PAGES[1:]:
+    for name in list(pages())[1:]:
         visitor.page.wait_for_timeout(1000)
         start = time.monotonic()
         visitor.page.get_by_test_id("stHeader").get_by_role("link", name=name.title()).click()
-        visitor.page.wait_for_selector(f"[data-page={name}] .main-svg, .st-key-{name}")
+        visitor.page.wait_for_selector(f"[data-page={name}] .main-svg, [data-page={name}] .score")
         row(f"first visit to {name}", f"{time.monotonic() - start:.1f} s", "2 s")
 
 

@@ -12,8 +12,6 @@ import time
 
 import numpy as np
 import psutil
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 from tests import driving
@@ -32,46 +30,28 @@ CHANGES = {
 
 class Visitor:
     def __init__(self, socket, page):
-        self.socket, self.page, self.number = socket, page, 0
-        self.reply, self.widget, self.fragment, self.page_hash = {}, "", "", ""
+        self.socket, self.page, self.reply = socket, page, {"link": "", "parts": {}}
 
-    async def exchange(self, values=None):
-        message = BackMsg()
-        state = message.rerun_script
-        state.page_name, state.page_script_hash = self.page, self.page_hash
-        if values is not None:
-            self.number += 1
-            have = list(self.reply["parts"].values())
-            request = {"number": self.number, "values": values, "have": have}
-            state.fragment_id = self.fragment
-            state.widget_states.widgets.add(
-                id=self.widget, json_value=json.dumps({"request": request})
-            )
-        await self.socket.send(message.SerializeToString())
-        async for data in self.socket:
-            received = ForwardMsg.FromString(data)
-            self.page_hash = received.navigation.page_script_hash or self.page_hash
-            component = received.delta.new_element.bidi_component
-            if component.bytes:
-                self.widget, self.fragment = component.id, received.delta.fragment_id
-                self.reply = json.loads(component.bytes)
-                if self.reply["answers"] == self.number:
-                    return
+    async def exchange(self, changes):
+        have = list(self.reply["parts"].values())
+        request = {"page": self.page, "link": self.reply["link"], "changes": changes, "have": have}
+        await self.socket.send(json.dumps(request))
+        while isinstance(message := await self.socket.recv(), bytes):
+            pass
+        self.reply = json.loads(message)
 
     async def change(self, **changes):
-        values = self.reply["values"] | changes
-        await self.exchange(values)
+        await self.exchange(changes)
         while self.reply["busy"]:
-            await self.exchange(values)
-        assert self.reply["values"] == values, "a visitor got settings that were not theirs"
+            await self.exchange({})
+        assert changes.items() <= self.reply["values"].items()
         assert not self.reply["error"], self.reply["error"]
 
 
 async def attend(url, page, seed, seconds, everyone_seated):
     rng, waits = random.Random(seed), []
-    async with connect(f"ws{url.removeprefix('http')}/_stcore/stream", max_size=None) as socket:
+    async with connect(f"ws{url.removeprefix('http')}/_esncore/socket", max_size=None) as socket:
         visitor = Visitor(socket, page)
-        await visitor.exchange()
         await visitor.change(seed=seed)
         await everyone_seated.wait()
         first = time.monotonic() + rng.uniform(0, EVERY_SECONDS)

@@ -1,4 +1,4 @@
-from esncore.ui.page import ExperimentPage
+from esncore.board.experiment_page import ExperimentPage
 
 EQUATIONS = r"""
 **The reservoir** reads one column $u$ of pixels at each step (Eq. 1).
@@ -33,8 +33,10 @@ p = \text{softmax}(s\,A\,x(t)), \qquad \hat u = B\,\big(p \otimes u(t - \text{de
 $$
 """
 
-ExperimentPage(
+PAGE = ExperimentPage(
     "digits",
+    invitation="Straighten handwriting that jumps up and down.",
+    order=15,
     main=("strength", "delay", "spectral_radius", "leak_rate", "input_scale", "n_features"),
     tabs={
         "Overview": [["strips"], ["errors"]],
@@ -46,4 +48,4 @@ ExperimentPage(
     equations=EQUATIONS,
     metrics=("nrmse", "nrmse_plain", "nrmse_pca", "nrmse_raw", "nrmse_all"),
     task=("distortion", "architecture"),
-).show()
+)

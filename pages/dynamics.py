@@ -1,4 +1,4 @@
-from esncore.ui.page import ExperimentPage
+from esncore.board.experiment_page import ExperimentPage
 
 EQUATIONS = r"""
 **The reservoir** turns the input $u$ into many states $x$. $W$ has spectral radius $\rho$,
@@ -25,8 +25,10 @@ $$
 $$
 """
 
-ExperimentPage(
+PAGE = ExperimentPage(
     "dynamics",
+    invitation="What radius, leak and input scale do to a reservoir.",
+    order=5,
     main=("input", "spectral_radius", "leak_rate", "input_scale", "bias_scale", "n_units"),
     tabs={
         "Echo": [[["traces", "echo"], "eigenvalues"]],
@@ -36,4 +38,4 @@ ExperimentPage(
     equations=EQUATIONS,
     task=("input",),
     presets=("Defaults", "Longest memory"),
-).show()
+)

@@ -1,4 +1,4 @@
-from esncore.ui.page import ExperimentPage
+from esncore.board.experiment_page import ExperimentPage
 
 EQUATIONS = r"""
 **One hidden layer** is driven by every modality $x^{(m)}$: image, position and perhaps label.
@@ -25,8 +25,10 @@ $$
 coordinate from −1 to 1. This is a reconstruction: our copy of the paper lacks section 2.
 """
 
-ExperimentPage(
+PAGE = ExperimentPage(
     "embedding",
+    invitation="Drag over a map of digits, or draw your own.",
+    order=20,
     main=("balancing", "g_image", "label", "label_share", "alpha_image", "n_units"),
     tabs={
         "Drag": [["map", ["morph", "shares"]]],
@@ -43,4 +45,4 @@ ExperimentPage(
         "reconstruction_nmse_mean",
         "label_accuracy",
     ),
-).show()
+)

@@ -1,3 +1,3 @@
-from esncore.ui.lesson_board import LessonBoard
+from esncore.board.lesson_page import LessonPage
 
-LessonBoard().show()
+PAGE = LessonPage("lessons", "New here? A 45-minute course: predict, try it, read why.", order=80)

@@ -1,3 +1,3 @@
-from esncore.ui import scorecard
+from esncore.board.scorecard_page import ScorecardPage
 
-scorecard.show()
+PAGE = ScorecardPage("scorecard", "Every claim of both papers, and whether it holds.", order=90)

@@ -1,4 +1,4 @@
-from esncore.ui.page import ExperimentPage
+from esncore.board.experiment_page import ExperimentPage
 
 EQUATIONS = r"""
 **Each channel** is scaled by its mean and standard deviation over the first three quarters of the
@@ -13,7 +13,7 @@ $$
 **The features** $y$ are the mixtures of states that differ least between the two versions.
 
 $$
-\min\ \langle (y_j - \tilde y_j)^2 \rangle_t \quad\text{with}\quad \langle y_j^2 \rangle_t = 1,\ \
+\min\ \langle (y_j - \tilde y_j)^2 \rangle_t \quad\text{with}\quad \langle y_j^2 \rangle_t = 1,\quad
 \langle y_i y_j \rangle_t = 0
 $$
 
@@ -25,8 +25,10 @@ $$
 $$
 """
 
-ExperimentPage(
+PAGE = ExperimentPage(
     "signal",
+    invitation="Invariant features of your own series or recording.",
+    order=30,
     main=("example", "column", "distortion", "strength", "n_features"),
     tabs={
         "Overview": [["signals", "reconstruction"], ["errors"]],
@@ -35,6 +37,6 @@ ExperimentPage(
     },
     equations=EQUATIONS,
     metrics=("nrmse", "nrmse_input", "nrmse_pca", "nrmse_raw", "nrmse_all"),
-    task=("example", "distortion", "decimal"),
+    task=("example", "distortion"),
     presets=("Defaults", "Our best"),
-).show()
+)

@@ -1,4 +1,4 @@
-from esncore.ui.page import ExperimentPage
+from esncore.board.experiment_page import ExperimentPage
 
 EQUATIONS = r"""
 **The reservoir** turns the input $u$ into many states $x$ (Eq. 1). $W$ has spectral radius
@@ -12,8 +12,8 @@ $$
 sine under different distortions (Eqs. 3 to 6).
 
 $$
-\min\ \langle (y_j - \tilde y_j)^2 \rangle_t \quad\text{with}\quad \langle y_j \rangle_t = 0,\ \
-\langle y_j^2 \rangle_t = 1,\ \ \langle y_i y_j \rangle_t = 0
+\min\ \langle (y_j - \tilde y_j)^2 \rangle_t \quad\text{with}\quad \langle y_j \rangle_t = 0,\quad
+\langle y_j^2 \rangle_t = 1,\quad \langle y_i y_j \rangle_t = 0
 $$
 
 **The error** of the linear readout from the first $K$ features is
@@ -23,8 +23,10 @@ $$
 $$
 """
 
-ExperimentPage(
+PAGE = ExperimentPage(
     "sine",
+    invitation="Features that ignore drift, and how they are found.",
+    order=10,
     main=("distortion", "strength", "spectral_radius", "leak_rate", "input_scale", "n_features"),
     tabs={
         "Overview": [["signals", "reconstruction"], ["errors"]],
@@ -35,4 +37,4 @@ ExperimentPage(
     },
     equations=EQUATIONS,
     task=("distortion",),
-).show()
+)

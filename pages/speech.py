@@ -1,4 +1,4 @@
-from esncore.ui.page import ExperimentPage
+from esncore.board.experiment_page import ExperimentPage
 
 EQUATIONS = r"""
 **One hidden layer** is driven by every modality $x^{(m)}$ of a 25 ms frame: the spectrum, the MFCCs
@@ -27,8 +27,10 @@ $$
 $$
 """
 
-ExperimentPage(
+PAGE = ExperimentPage(
     "speech",
+    invitation="Hear a voice rebuilt from 13 numbers a frame.",
+    order=25,
     main=("voice", "n_mfcc", "pitch", "pitch_shift", "balancing", "g_spectrum"),
     tabs={
         "Listen": [["spectrograms"], ["players"]],
@@ -38,4 +40,4 @@ ExperimentPage(
     equations=EQUATIONS,
     metrics=("lsd_db", "lsd_db_classic", "mfcc_nmse", "mfcc_nmse_mean"),
     task=("voice",),
-).show()
+)

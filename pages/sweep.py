@@ -1,3 +1,3 @@
-from esncore.ui.sweep_board import SweepBoard
+from esncore.board.sweep_page import SweepPage
 
-SweepBoard().show()
+PAGE = SweepPage("sweep", "Map the error over any one or two settings.", order=70)

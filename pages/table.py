@@ -1,4 +1,4 @@
-from esncore.ui.page import ExperimentPage
+from esncore.board.experiment_page import ExperimentPage
 
 EQUATIONS = r"""
 **One hidden layer** takes both groups. Balancing gives A the share $g$ of its input, whatever the
@@ -18,11 +18,12 @@ $$
 $$
 """
 
-ExperimentPage(
+PAGE = ExperimentPage(
     "table",
+    invitation="Recall some columns of your table from the others.",
+    order=35,
     main=("group_a", "group_b", "balance", "column_a", "column_b"),
     tabs={"Overview": [["b_from_a", "a_from_b"], ["errors"]]},
     equations=EQUATIONS,
-    task=("decimal",),
     presets=("Defaults", "Our best"),
-).show()
+)

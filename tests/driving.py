@@ -17,6 +17,8 @@ FLAGS = [
     "--disable-component-update",
     "--disable-quic",
     "--no-proxy-server",
+    "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream",
     # No name is looked up, and lectern.test stands for a server on the class's network.
     "--host-resolver-rules=MAP lectern.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
@@ -36,9 +38,9 @@ def require(path, program):
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
 
 
-def wave_csv(column):
+def wave_csv(column, period=5):
     quoted = column.replace('"', '""')
-    rows = (f"{step},{math.sin(step / 5) + math.sin(step / 13):.4f}" for step in range(1500))
+    rows = (f"{step},{math.sin(step / period) + math.sin(step / 13):.4f}" for step in range(1500))
     return "\n".join([f'step,"{quoted}"', *rows]).encode()
 
 
@@ -103,7 +105,7 @@ class Visitor:
         self.page.on("pageerror", self._note_error)
 
     def _note_error(self, error):
-        if "/esncore/" in (error.stack or ""):  # Streamlit's own scripts are not under test
+        if "/_esncore/" in (error.stack or ""):  # Streamlit's own scripts are not under test
             self.errors.append(error.stack)
 
     def open(self, path):
@@ -138,12 +140,15 @@ class Visitor:
         self.page.get_by_role("button", name=label, exact=True).click()
         return self.rest()
 
+    def dialog(self, label):
+        self.page.get_by_role("button", name=label, exact=True).click()
+        self.page.locator(".esn-dialog[open]").wait_for()
+        return self.page.locator(".esn-dialog")
+
     def upload(self, name, content):
-        uploader = self.page.get_by_test_id("stFileUploader").first
-        uploader.wait_for(state="hidden")  # the last upload's popover may still be closing
-        self.page.get_by_role("button", name="Use your own file").click()
-        chooser = uploader.locator("input[type=file]")
-        chooser.set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+        with self.page.expect_file_chooser() as chooser:
+            self.page.locator(".esn-file-control button").first.click()
+        chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": content})
         self.page.locator(".esn-status", has_text=name).wait_for()
         return self.rest()
 

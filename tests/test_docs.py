@@ -1,13 +1,12 @@
 """The manual's examples run as written, and its links lead somewhere."""
 
 import re
+import shutil
+import subprocess
 import sys
-import types
 from pathlib import Path
 
 import pytest
-
-from esncore.figures.theme import finished
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -28,20 +27,22 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     assert any("esncore" in str(getattr(value, "__module__", value)) for value in names.values())
 
 
-def test_the_example_experiment_runs_and_draws(monkeypatch):
-    modules = []
-    sources = examples(ROOT / "docs" / "contributing.md")
-    for package, source in zip(("experiments", "figures"), sources[:2], strict=True):
-        modules.append(types.ModuleType(f"esncore.{package}.decay"))
-        monkeypatch.setitem(sys.modules, modules[-1].__name__, modules[-1])
-        exec(source, vars(modules[-1]))
-    decay, figures = modules
-    short, long = (decay.run(decay.EXPERIMENT.settings(spectral_radius=r)) for r in (0.5, 1))
-    assert short.metrics["left"] < long.metrics["left"]
-    assert (
-        len(finished(figures.PLOTS["curve"].draw(long.settings, figures.View()))["data"][0]["y"])
-        == 30
+def test_the_example_experiment_needs_only_its_own_files(tmp_path):
+    for folder in ("esncore", "pages"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    for source in examples(ROOT / "docs" / "contributing.md"):
+        path = tmp_path / source.splitlines()[0].removeprefix("# ")
+        assert not path.exists()
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(source, encoding="utf-8")
+    shutil.copy(ROOT / "tests" / "board" / "client.py", tmp_path)
+    code = (
+        "from client import Client; page = Client('decay').set(spectral_radius=0.5);"
+        "print(page.metric('left'), len(page.parts['figure:curve'][0]['data'][0]['y']))"
     )
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    left, n_points = map(float, printed.split())
+    assert 0 < left < 1e-3 and n_points == 30
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -30,12 +30,15 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets your network in")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument("--base-path", default="", metavar="PATH", help="serve under this path")
+    parser.add_argument(
+        "--allow-host", action="append", metavar="NAME", help="answer to a proxy's name too"
+    )
     parser.add_argument("--lessons", type=Path, metavar="DIR", help="your own lesson files")
     parser.add_argument("--version", action="version", version=version("esncore"))
     options = parser.parse_args(arguments)
     port, path = _free_port(options.host, options.port), options.base_path.strip("/")
     if options.lessons:
-        from esncore.lessons import FOLDER_VARIABLE, read_lessons
+        from esncore.board.lessons import FOLDER_VARIABLE, read_lessons
 
         read_lessons(options.lessons)  # a mistake in a file is better told here
         os.environ[FOLDER_VARIABLE] = str(options.lessons.resolve())
@@ -46,18 +49,18 @@ def main(arguments: list[str]) -> None:
     if not options.no_browser:
         threading.Thread(target=_open_when_up, args=(own_host, port, url), daemon=True).start()
 
-    from streamlit.web.bootstrap import load_config_options
-
+    # Streamlit hides this option. In the environment it does no harm if a release drops it.
+    os.environ["STREAMLIT_LOGGER_HIDE_WELCOME_MESSAGE"] = "true"
     shipped = tomllib.loads((APP_ROOT / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
     config = dict(_dotted(shipped)) | {
         "server.address": options.host,
         "server.port": port,
         "server.baseUrlPath": path,
         "server.headless": True,
-        "logger.hideWelcomeMessage": True,
         "logger.level": "warning",
     }
-    load_config_options(config)  # the app's routes depend on the base path
+    if options.allow_host:
+        config["server.allowedHosts"] = ["localhost", own_host, *options.allow_host]
     runpy.run_path(str(APP_ROOT / "app.py"))["app"].run(config=config)
 
 
@@ -75,11 +78,13 @@ def _free_port(host: str, wanted: int | None) -> int:
     if wanted is not None and not 0 < wanted < 65536:
         raise ValueError(f"--port must be from 1 to 65535, not {wanted}.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    for port in [wanted] if wanted else range(FIRST_PORT, FIRST_PORT + 100):
+    for port in [wanted] if wanted else range(FIRST_PORT, FIRST_PORT + 1000):
         try:
             socket.create_server((host, port), family=family).close()
         except OSError as error:
-            if error.errno != errno.EADDRINUSE:
+            # Windows refuses the ports that it has reserved as if for lack of permission.
+            is_reserved = isinstance(error, PermissionError) and not wanted
+            if error.errno != errno.EADDRINUSE and not is_reserved:
                 raise ValueError(f"Cannot listen on {host}: {error.strerror}.") from None
         else:
             return port

@@ -1,1 +1,1 @@
-"""The dashboard. Nothing outside this package and the pages imports streamlit."""
+"""The board's Streamlit host. Nothing outside this package and app.py imports streamlit."""

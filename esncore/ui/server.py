@@ -1,31 +1,62 @@
-"""What the server adds to Streamlit's own: the scripts of the live board, and a warm start."""
+"""What the server adds to Streamlit's own: the board's routes, a guard, and a warm start."""
 
 import gc
-import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from fnmatch import fnmatch
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
-from starlette.routing import BaseRoute, Mount
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.responses import PlainTextResponse
+from starlette.routing import Mount, WebSocketRoute
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from esncore.workers import allocator
+from esncore.ui import connection
+from esncore.ui.address import is_loopback, url_for
+from esncore.workers import allocator, pool
 
-STATIC = Path(__file__).parent / "static"
+# The pattern matches under any base path.
+_ROOT = "/{base:path}_esncore"
+ROUTES = [
+    WebSocketRoute(f"{_ROOT}/socket", connection.serve),
+    *(
+        Mount(f"{_ROOT}/{name}", StaticFiles(directory=str(files(package) / folder)))
+        for name, package, folder in (
+            ("plotly", "plotly", "package_data"),
+            ("board", "esncore.board", "static"),
+            ("host", "esncore.ui", "static"),
+        )
+    ),
+]
 
 
-def routes() -> list[BaseRoute]:
-    base = "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/"))])
-    plotly = str(files("plotly") / "package_data")
-    return [
-        Mount(f"{base}/esncore/plotly", StaticFiles(directory=plotly)),
-        Mount(f"{base}/esncore", StaticFiles(directory=STATIC)),
-    ]
+def _answers_to(host: str) -> bool:
+    """Another site can point its own name at this computer (DNS rebinding), so a server for this
+    computer alone answers only to loopback names. A base path means that a proxy is in front.
+    """
+    if allowed := st.get_option("server.allowedHosts"):
+        return any(fnmatch(urlsplit(f"//{host}").hostname or "", name) for name in allowed)
+    is_private = is_loopback(url_for(st.get_option("server.address") or "0.0.0.0", 0))
+    return not is_private or bool(st.get_option("server.baseUrlPath")) or is_loopback(f"//{host}")
+
+
+def _refusing_other_names(app: ASGIApp) -> ASGIApp:
+    refusal = PlainTextResponse("To use this name, start esncore with --allow-host NAME.", 403)
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        is_fine = scope["type"] == "lifespan" or _answers_to(Headers(scope=scope).get("host", ""))
+        await (app if is_fine else refusal)(scope, receive, send)
+
+    return guarded
+
+
+MIDDLEWARE = [Middleware(_refusing_other_names)]
 
 
 def _warm_up() -> None:
@@ -44,10 +75,7 @@ def _warm_up() -> None:
 
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
-    # Starlette would spill an upload over 1 MB into a temporary file.
-    MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 1) * 2**20
     allocator.share_one_heap()
     threading.Thread(target=_warm_up, daemon=True).start()
     yield
-    if pool := sys.modules.get("esncore.workers.pool"):
-        pool.stop()
+    pool.stop()

@@ -1,4 +1,4 @@
-"""A visitor's computation, on its own thread so that a newer change can call it off."""
+"""Work on a thread of its own, which reports its progress and can be cancelled."""
 
 import logging
 import os
@@ -15,19 +15,26 @@ from esncore.workers import allocator
 # Each queue has a lane for light jobs and one for those that turn out heavy. That bounds the
 # memory in use, and a few slow jobs never hold up a class's drags.
 AT_ONCE = 2
-ABANDONED_AFTER_SECONDS = 15
 HEAVY_AFTER_CPU_SECONDS = 0.05
 HEAVY_AFTER_SECONDS = 0.5
 
 _queues: dict[str, tuple[threading.Semaphore, threading.Semaphore]] = {}
 
 
-class _CalledOff(BaseException):
+class _Cancelled(BaseException):
     """Not an Exception, so that no handler inside the work can swallow it."""
 
 
 class _MustWait(BaseException):
     """Unwinds a job, so that it holds no memory and no stage's lock while it waits."""
+
+
+def explained(error: Exception) -> str:
+    """A ValueError is written for users. Anything else is our fault, and goes to the log."""
+    if isinstance(error, ValueError):
+        return str(error)
+    logging.getLogger(__name__).error("A computation failed", exc_info=error)
+    return "These settings could not be computed; change one, or reset them."
 
 
 class Job:
@@ -38,11 +45,9 @@ class Job:
         self.fraction: float | None = None
         self.error = ""
         self.done = False
-        self.has_published = False
-        self.called_off = False
+        self._is_cancelled = False
         self._published: dict[str, Any] = {}
         self._news = threading.Condition()
-        self._last_asked = time.monotonic()
         lanes = threading.Semaphore(AT_ONCE), threading.Semaphore(AT_ONCE)
         self._lane, self._heavy_lane = _queues.setdefault(queue, lanes) if queue else lanes
         self._has_place, self._started = False, 0.0
@@ -56,20 +61,20 @@ class Job:
 
     def collect(self, seconds: float) -> tuple[dict[str, Any], bool]:
         """What is new, and whether that is all. Waits up to `seconds` for something."""
-        self._last_asked = time.monotonic()
         with self._news:
             self._news.wait_for(lambda: self.done or self._published, seconds)
             # The end usually follows at once; waiting for it saves a round trip.
             self._news.wait_for(lambda: self.done, 0.005)
             published, self._published = self._published, {}
-            self.has_published |= bool(published)
             return published, self.done
 
+    def cancel(self) -> None:
+        """The work ends at its next `progress.report` or `publish`."""
+        self._is_cancelled = True
+
     def _check(self) -> None:
-        if time.monotonic() - self._last_asked > ABANDONED_AFTER_SECONDS:
-            self.called_off = True
-        if self.called_off:
-            raise _CalledOff
+        if self._is_cancelled:
+            raise _Cancelled
 
     def _hear(self, doing: str, fraction: float | None) -> None:
         self._check()
@@ -106,13 +111,10 @@ class Job:
                 with suppress(_MustWait):
                     self._work_in_turn(work)
                     break
-        except _CalledOff:
+        except _Cancelled:
             pass
-        except ValueError as error:
-            self.error = str(error)
-        except Exception:
-            logging.getLogger(__name__).exception("A computation failed")
-            self.error = "These settings could not be computed; change one, or reset them."
+        except Exception as error:
+            self.error = explained(error)
         with self._news:
             self.done = True
             self._news.notify_all()

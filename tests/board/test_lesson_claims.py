@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from esncore import experiments
+from esncore.board.lessons import SHIPPED, read_lessons
 from esncore.data import pitch, spectra
 from esncore.data.digits import load_mnist_map
 from esncore.experiments import embedding, sine
@@ -17,7 +18,6 @@ from esncore.experiments.sine import data as sine_data
 from esncore.experiments.sine import network as sine_network
 from esncore.experiments.speech import sound
 from esncore.experiments.speech.data import held_out
-from esncore.lessons import SHIPPED, read_lessons
 
 COURSE = read_lessons(SHIPPED, check=False)
 CLAIMS = {}

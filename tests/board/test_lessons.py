@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from esncore.board.lessons import MAX_BYTES, SHIPPED, read_lessons
 from esncore.experiments import sine
-from esncore.lessons import MAX_BYTES, SHIPPED, read_lessons
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]

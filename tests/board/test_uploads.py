@@ -1,14 +1,128 @@
-from streamlit.runtime.uploaded_file_manager import DeletedFile
+"""A result belongs to its file, and so do the settings that describe the file."""
 
-from esncore.experiments.parameters import File
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+from esncore.experiments import signal
 from esncore.experiments.user_file import UserFile
-from esncore.ui import uploads
-from esncore.ui.board import Memory
+from tests.board.client import Client
+from tests.driving import wave_csv
+
+FILES = {"one.csv": wave_csv("p"), "two.csv": wave_csv("q", period=3), "words.csv": b"a\nb\nc\n"}
 
 
-def test_a_late_request_for_a_taken_upload_leaves_the_file_in_place(monkeypatch):
-    taken = UserFile.from_bytes("mine.csv", b"1")
-    memory = Memory(files={"file": taken})
-    monkeypatch.setattr(uploads.st, "session_state", {"upload": DeletedFile("id")})
-    uploads._take("upload", "file", {"file": File("File", "")}, memory)
-    assert memory.files == {"file": taken}
+def test_a_refused_file_leaves_the_last_result_marked_as_old():
+    client = Client("signal").upload("one.csv", FILES["one.csv"])
+    client.upload("words.csv", FILES["words.csv"])
+    assert "words.csv" in client.reply["error"]
+    assert {"readings", "notes", "figure:signals"} <= set(client.reply["stale"])
+    assert client.set(file=None).reply["stale"] == []
+    assert client.visitor.uploads == {}
+
+
+def test_a_link_asks_for_its_file_and_keeps_its_settings_until_that_comes():
+    owner = Client("signal").upload("one.csv", FILES["one.csv"]).set(column=["p"], missing="-9")
+    other = Client("signal", owner.link)
+    assert "'one.csv'" in other.reply["error"] and "readings" not in other.parts
+    other.set(strength=0.5).upload("one.csv", FILES["one.csv"])
+    assert other.parts["readings"] == owner.set(strength=0.5).parts["readings"]
+    assert other.link == owner.link
+
+
+def test_a_link_cannot_name_a_file_on_the_server():
+    assert "upload" in Client("signal", f"file={__file__}").reply["error"]
+    assert "corpus" not in Client("speech", "corpus=/&tab=errors&n_units=20").values
+
+
+def test_columns_in_a_link_are_for_the_first_upload_but_the_examples_are_not():
+    client = Client("signal", "column=p&missing=-9").upload("one.csv", FILES["one.csv"])
+    assert (client.values["column"], client.values["missing"]) == (["p"], "-9")
+    client = Client("signal", "example=lorenz&column=x").upload("one.csv", FILES["one.csv"])
+    assert (client.values["column"], client.reply["error"]) == ([], "")
+
+
+def test_a_sweep_takes_the_upload_of_the_experiments_page():
+    client = Client("signal").upload("one.csv", FILES["one.csv"]).set(column=["p"])
+    file = client.values["file"]
+    client.open("sweep", "experiment=signal&cells=2&edge=off")
+    assert (client.values["file"], client.values["column"]) == (file, ["p"])
+    assert client.open("signal", client.act("open", "0,0").reply["open"].partition("?")[2])
+    assert (client.values["file"], client.reply["error"]) == (file, "")
+
+
+class Visit(RuleBasedStateMachine):
+    """Any order of uploads, refusals, changes, pins, tabs and lost connections."""
+
+    def __init__(self):
+        super().__init__()
+        self.client, self.file, self.is_lost = Client("signal", "n_units=10"), None, False
+
+    def assert_starts_afresh(self):
+        values = self.client.values
+        assert (values["column"], values["pin"]) == ([], "")
+
+    @rule(name=st.sampled_from(list(FILES)))
+    def upload(self, name):
+        before = self.client.values
+        self.client.upload(name, FILES[name])
+        if name == self.file:
+            assert self.client.values == before
+        elif self.file:
+            self.assert_starts_afresh()
+            assert self.client.values["decimal"] == "auto"
+        self.file, self.is_lost = name, False
+
+    @precondition(lambda self: self.file)
+    @rule()
+    def remove(self):
+        self.client.set(file=None)
+        self.file, self.is_lost = None, False
+        self.assert_starts_afresh()
+
+    @precondition(lambda self: not self.file)
+    @rule()
+    def other_example(self):
+        self.client.set(example="lorenz" if self.client.values["example"] != "lorenz" else None)
+        self.assert_starts_afresh()
+
+    @rule()
+    def pick_a_column(self):
+        if (control := self.client.controls().get("column")) and control["options"]:
+            self.client.set(column=control["options"][-1:])
+
+    @rule(change=st.sampled_from([("strength", 0.5), ("decimal", "point"), ("decimal", "comma")]))
+    def change(self, change):
+        self.client.set(**dict([change]))
+
+    @rule(label=st.sampled_from(["Pin as A", "Data", "Features", "Overview"]))
+    def press(self, label):
+        self.client.press(label)
+
+    @rule()
+    def lose_the_connection(self):
+        before = self.client.values
+        assert self.client.reconnect().values == before
+        self.is_lost = bool(self.file)
+
+    @invariant()
+    def shows_the_current_run_or_marks_what_it_shows(self):
+        client = self.client
+        computed = {name for name in client.parts if name.startswith(("figure:", "readings"))}
+        if client.reply["error"]:
+            assert computed <= set(client.reply["stale"])
+            assert not self.is_lost or repr(self.file) in client.reply["error"]
+            return
+        assert not self.is_lost and not client.reply["stale"]
+        names = signal.Settings.parameters().keys() - {"file", "pair"}
+        file = self.file and UserFile.from_bytes(self.file, FILES[self.file])
+        expected = signal.run(signal.Settings(file=file, **{n: client.values[n] for n in names}))
+        assert client.metric("nrmse") == pytest.approx(expected.metrics["nrmse"], rel=6e-3)
+        assert not self.file or self.file in client.parts["notes"][0]
+
+
+TestVisit = Visit.TestCase
+TestVisit.settings = settings(
+    max_examples=25, stateful_step_count=12, derandomize=True, deadline=None, database=None
+)

@@ -40,12 +40,12 @@ def test_heavy_jobs_wait_their_turn_and_hold_up_no_light_one(monkeypatch):
     assert [finish(job) for job in heavy] == [{"answer": 42}] * len(heavy)
 
 
-def test_a_job_that_is_called_off_ends_and_frees_its_place():
+def test_a_job_that_is_cancelled_ends_and_frees_its_place():
     for _ in range(3 * jobs.AT_ONCE):
         inside = threading.Event()
         job = Job(until(threading.Event(), inside), "another page")
         assert inside.wait(60)
-        job.called_off = True
+        job.cancel()
         assert (finish(job), job.error) == ({}, "")
 
 

@@ -1,8 +1,7 @@
-// Streamlit sends this file with every reply, so it only fetches the rest.
-// Streamlit's own script tells where the app is served from, behind any proxy.
-const root = new URL("../../", document.querySelector('script[src*="static/js/"]').src);
-const board = import(new URL("esncore/board.js", root));
-
-export default async function (component) {
-  (await board).mount(component);
+// Streamlit runs this for each page. It finds where the app is served from, and loads the rest.
+export default async function ({ data: page, parentElement }) {
+  const folder = location.pathname.replace(/\/$/, "").replace(new RegExp(`/${page}$`), "");
+  window.esncoreRoot ??= new URL(`${folder}/`, location.origin);
+  const { mount } = await import(new URL("_esncore/host/host.js", window.esncoreRoot));
+  mount(page, parentElement);
 }

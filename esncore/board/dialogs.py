@@ -1,0 +1,78 @@
+"""The equations, and what a visitor can take home. static/dialog.js draws them.
+
+A dialog has tabs, and each tab is a list of blocks such as `("text", ...)` or `("code", ...)`.
+"""
+
+import re
+from html import escape
+from typing import Any
+
+from esncore.board.links import Form
+from esncore.board.state import Visitor
+from esncore.board.uploads import name_in, references
+from esncore.experiments.experiment import Result
+
+Block = tuple[str, Any]
+SHARE_HELP = "A link to what you see."
+
+
+def dialog(title: str, tabs: dict[str, list[Block]]) -> dict[str, Any]:
+    return {"dialog": {"title": title, "tabs": tabs}}
+
+
+def equations(text: str) -> dict[str, Any]:
+    """`text` has paragraphs, **bold** words, and LaTeX between single or double dollar signs."""
+    from latex2mathml.converter import convert
+
+    def marked_up(paragraph: str) -> str:
+        if paragraph.startswith("$$"):
+            return convert(paragraph.strip("$\n"), display="block")
+        pieces = paragraph.split("$")
+        pieces[::2] = [re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", escape(p)) for p in pieces[::2]]
+        pieces[1::2] = map(convert, pieces[1::2])
+        return "".join(pieces)
+
+    return dialog("Equations", {"": [("html", marked_up(p)) for p in text.strip().split("\n\n")]})
+
+
+def link_blocks(visitor: Visitor) -> list[Block]:
+    form = visitor.pages[visitor.page].form
+    address = f"{visitor.address}{visitor.page}"
+    blocks: list[Block] = [_qr_code(address, form)] if visitor.is_public else []
+    blocks += [
+        ("text", "This link spells out every setting, so it outlives a change of defaults."),
+        ("code", f"{address}?{form.query(form.values)}"),
+    ]
+    if names := " and ".join(repr(name_in(each)) for each in references(form).values()):
+        warning = f"{names} does not travel with the link: whoever opens it is asked for the file."
+        blocks.append(("warning", warning))
+    return blocks
+
+
+def _qr_code(address: str, form: Form) -> Block:
+    """For phones, so without the projector's look, and short enough to scan from the back row."""
+    import segno
+
+    query = form.query({name: value for name, value in form.changed.items() if name != "present"})
+    try:
+        code = segno.make(f"{address}?{query}".rstrip("?"), error="l", micro=False)
+    except segno.DataOverflowError:
+        return "text", "This link is too long for a QR code."
+    return "qr", code.png_data_uri(scale=12, border=3)
+
+
+def result_tabs(result: Result[Any] | None) -> dict[str, list[Block]]:
+    """The script and the files of the result on screen."""
+    from esncore.export.files import downloads
+    from esncore.export.script import python_script
+
+    if result is None:
+        none_yet: list[Block] = [("text", "There is no result for these settings yet.")]
+        return {"Python": none_yet, "Files": none_yet}
+    return {
+        "Python": [("text", "This prints the numbers on screen."), ("code", python_script(result))],
+        "Files": [
+            ("downloads", list(downloads(result))),
+            ("text", "To save a figure as SVG or PNG, use the buttons beside its title."),
+        ],
+    }

@@ -1,0 +1,178 @@
+"""An experiment's page, from a short declaration."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from esncore import progress
+from esncore.board import dialogs, uploads
+from esncore.board.controls import action_button, button, toggle
+from esncore.board.links import Declaration, Form, Values, from_query
+from esncore.board.page import Files, Published
+from esncore.board.parts import part
+from esncore.board.readings import readings
+from esncore.board.run_page import Rows, RunPage, declared, declared_with_preset, names_in
+from esncore.board.state import Visitor
+from esncore.experiments.experiment import PRESETS
+from esncore.experiments.parameters import Choice, Switch, Text
+from esncore.experiments.shared_parameters import N_SEEDS
+from esncore.workers.jobs import Job
+
+N_SEEDS_SHOWN = 5
+_PIN = Text("Pin as A", "Keep these settings as A, then change things to compare.", 4000)
+_SEEDS = Switch(f"{N_SEEDS_SHOWN} seeds", "The median and range over several random draws.")
+_PRESET_HELPS = ("Reset the settings.", "The settings with the lowest error that we found.")
+
+
+class ExperimentPage(RunPage):
+    """`PAGE = ExperimentPage("sine", main=..., tabs=..., equations=...)` is a whole page.
+
+    Parameters
+    ----------
+    name
+        The experiment. Its settings and its view's settings must have different names.
+    invitation, order
+        The page's line on the home page, and its place in the navigation.
+    main
+        The settings in view, about six; the others are folded away by their `group`. The
+        `controls` of the plots on show go above them, unless `main` gives them a place.
+    tabs
+        Rows of plot names for each tab. A list inside a row stacks its plots. The name of a
+        `Sketch` view setting gives its canvas, and "players" gives the audio players.
+    equations
+        Paragraphs with **bold** words, and LaTeX between single or double dollar signs.
+    metrics
+        The numbers above the plots, up to five; by default the first four.
+    task
+        The settings that choose the task, and so survive a change of preset.
+    presets
+        The labels of the presets, for an experiment that is in neither paper.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        invitation: str,
+        order: float = 50,
+        main: Sequence[str],
+        tabs: Mapping[str, Rows],
+        equations: str,
+        metrics: Sequence[str] = (),
+        task: Sequence[str] = (),
+        presets: tuple[str, str] = ("Paper's values", "Our best"),
+    ) -> None:
+        super().__init__(name, invitation, order)
+        self.main, self.equations, self.task, self.presets = main, equations, task, presets
+        self.tabs, self.chosen_metrics = tabs, metrics
+        self.tab_labels = {"-".join(label.lower().split()): label for label in tabs}
+
+    def experiment_name(self, values: Mapping[str, Any]) -> str:
+        return self.name
+
+    def rows(self, values: Values) -> Rows:
+        return self.tabs[self.tab_labels[values["tab"]]]
+
+    def metrics(self, values: Values) -> Sequence[str]:
+        return self.chosen_metrics or list(self.experiment(values).metrics)[:4]
+
+    def declare(self, given: Mapping[str, Any]) -> Declaration:
+        return {
+            **declared_with_preset(self.experiment(given), given),
+            **declared(self.figures(given).view_type()),
+            "tab": (Choice("Tab", "", self.tab_labels), next(iter(self.tab_labels))),
+            "pin": (_PIN, ""),
+            "seeds": (_SEEDS, False),
+        }
+
+    def pinned(self, form: Form, files: Files) -> Any | None:
+        if not form.values["pin"]:
+            return None
+        pinned = Form.filled(self._plain_settings(), from_query(form.values["pin"])).values
+        return self.settings(pinned | {"seed": form.values.get("seed")}, files)
+
+    def _plain_settings(self) -> Declaration:
+        return declared(self.experiment({}).settings_type())
+
+    def work(self, form: Form, files: Files, last: Published, job: Job) -> None:
+        results = self.show_runs(form, files, last, job)
+        if not form.values["seeds"]:
+            return
+        others: list[list[dict[str, float]]] = [[] for _ in results]
+        for result, runs in zip(results, others, strict=True):
+            for offset in range(N_SEEDS_SHOWN):
+                progress.report("Running other seeds", offset / N_SEEDS_SHOWN)
+                seed = (result.settings.seed + offset) % N_SEEDS
+                settings = self.settings(vars(result.settings) | {"seed": seed}, {})
+                runs.append(result.experiment.measure(settings))
+        job.publish({"readings": part(readings(self.metrics(form.values), results, others))})
+
+    def layout(self, form: Form, published: Published) -> dict[str, Any]:
+        values = form.values
+        pin = "" if values["pin"] else form.query({n: values[n] for n in self._plain_settings()})
+        return {
+            "heading": {"title": self.name.title(), "summary": self.experiment(values).summary},
+            "presets": self._preset_buttons(form),
+            "controls": self._groups(form, published),
+            "rows": self.panels(form),
+            "tabs": [
+                button(label, "", {"tab": tab}, pressed=tab == values["tab"])
+                for tab, label in self.tab_labels.items()
+            ],
+            "tools": [
+                button(_PIN.label, _PIN.help, {"pin": pin}, pressed=bool(values["pin"])),
+                *([toggle("seeds", form)] if "seed" in values else []),
+                toggle("present", form),
+            ],
+            "actions": [
+                action_button("Equations", "The maths behind this page.", "equations"),
+                action_button("Share and save", "A link, a script and the run's files.", "share"),
+            ],
+        }
+
+    def _groups(self, form: Form, published: Published) -> list[dict[str, Any]]:
+        plots = self.figures(form.values).plots
+        shown = [plots[name] for name in names_in(self.rows(form.values)) if name in plots]
+        of_plots = [name for plot in shown for name in plot.controls if name not in self.main]
+        files = [name for name, each in form.parameters.items() if isinstance(each, uploads.Upload)]
+        # A second file only makes sense beside a first.
+        files = files if uploads.references(form) else files[:1]
+        groups = {"": [*files, *of_plots, *self.main, *{"seed"} & form.values.keys()]}
+        for name, (parameter, _) in self._plain_settings().items():
+            if name not in groups[""]:
+                groups.setdefault(parameter.group, []).append(name)
+        made = self.controls(groups, form, published)
+        for spec in (spec for group in made for spec in group["controls"]):
+            spec["ofTab"] = spec["name"] in of_plots
+        return made
+
+    def _preset_buttons(self, form: Form) -> list[dict[str, Any]]:
+        task = {name: form.values[name] for name in self.task}
+        kept = {*task, "seed", *(name for name, each in form.parameters.items() if each.of_file)}
+        reset = [name for name in self._plain_settings() if name not in kept]
+        paper, best = presets = [self.experiment({}).settings(name, **task) for name in PRESETS]
+        buttons = [
+            button(
+                label,
+                help,
+                {"preset": name, **dict.fromkeys(reset)},
+                pressed=all(form.values[each] == getattr(settings, each) for each in reset),
+            )
+            for name, label, help, settings in zip(
+                PRESETS, self.presets, _PRESET_HELPS, presets, strict=True
+            )
+        ]
+        return buttons[:1] if paper == best else buttons
+
+    def act(self, action: str, argument: str, visitor: Visitor) -> dict[str, Any]:
+        state = visitor.pages[self.name]
+        result = state.published["results"][0] if state.is_current("results") else None
+        if action == "equations":
+            return dialogs.equations(self.equations)
+        if action == "share":
+            tabs = {"Link": dialogs.link_blocks(visitor), **dialogs.result_tabs(result)}
+            return dialogs.dialog("Share and save", tabs)
+        if action == "download" and result:
+            from esncore.export.files import downloads
+
+            return {"save": (argument, downloads(result)[argument]())}
+        return super().act(action, argument, visitor)

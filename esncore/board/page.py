@@ -1,0 +1,72 @@
+"""What a page is, and how the files in `pages` are found."""
+
+import runpy
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from esncore.board.links import Declaration, Form, Values
+from esncore.board.state import Visitor
+from esncore.experiments.parameters import Names, Switch
+from esncore.experiments.user_file import UserFile
+from esncore.paths import APP_ROOT
+from esncore.workers.jobs import Job
+
+# Every page has these values.
+DISPLAY: Declaration = {
+    "present": (Switch("Present", "Large type and thick lines, for a projector."), False),
+    "hide": (Names("Hide", "Controls to leave out, and `navigation`."), ()),
+}
+Files = Mapping[str, UserFile]
+Published = Mapping[str, Any]
+
+
+class Page(ABC):
+    """All visitors share a page, so it holds no state of theirs.
+
+    `invitation` is the page's line on the home page, and `order` its place in the navigation.
+    """
+
+    # The value, if any, that all others depend on: when it changes, they start afresh.
+    subject = ""
+
+    def __init__(self, name: str, invitation: str = "", order: float = 50) -> None:
+        self.name, self.invitation, self.order = name, invitation, order
+
+    @abstractmethod
+    def declare(self, given: Mapping[str, Any]) -> Declaration:
+        """The page's parameters and their defaults, which may depend on the values given."""
+
+    @abstractmethod
+    def work(self, form: Form, files: Files, last: Published, job: Job) -> None:
+        """Compute on the job's thread, and publish. `last` is what earlier jobs have published.
+
+        Whatever is published as a `Part` goes to the browser; the rest stays on the server.
+        """
+
+    @abstractmethod
+    def layout(self, form: Form, published: Published) -> dict[str, Any]:
+        """The parts that need no computing, such as the controls; static/board.js lists them."""
+
+    def opening(self, given: Values, visitor: Visitor) -> Values:
+        """The values to start from, on arriving at the page or at another subject."""
+        return given
+
+    def queue(self, form: Form) -> str | None:
+        """The queue in which the job waits for its turn, if any."""
+        return None
+
+    def act(self, action: str, argument: str, visitor: Visitor) -> dict[str, Any]:
+        """What a button gives: a `dialog` to show, a page to `open`, or a file to `save`."""
+        raise ValueError("This page cannot do that; reload it.")
+
+    def form(self, given: Mapping[str, Any]) -> Form:
+        return Form.filled(self.declare(given) | DISPLAY, given)
+
+
+@cache
+def pages() -> dict[str, Page]:
+    """The `PAGE` of each file in `pages`, in the order of the navigation."""
+    found = [runpy.run_path(str(path))["PAGE"] for path in (APP_ROOT / "pages").glob("[!._]*.py")]
+    return {page.name: page for page in sorted(found, key=lambda page: (page.order, page.name))}

@@ -1,0 +1,156 @@
+"""The board as a function: a request and the visitor's state give a reply.
+
+The browser sends one request at a time, with the page's link and what has changed since. The reply
+gives the new link and the parts that the browser lacks. While a job is unfinished the browser asks
+again at once, so progress, partial results and newer values all take this one path.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import orjson
+
+from esncore.board import uploads
+from esncore.board.links import Values, from_query
+from esncore.board.page import DISPLAY, Page, pages
+from esncore.board.parts import Part, part
+from esncore.board.state import PageState, Visitor
+from esncore.workers.jobs import Job, explained
+
+# Work that ends within the first wait is painted even during a drag; longer work is superseded.
+FIRST_WAIT_SECONDS = 0.3
+LATER_WAIT_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the browser asks for.
+
+    Parameters
+    ----------
+    link : the query that holds the page's values so far.
+    changes : new values. None stands for the default.
+    have : the digests of the parts that need not be sent again.
+    upload : a setting and the name of a file for it, whose bytes are `content`.
+    action : what a button asks for, and its argument; see `Page.act`.
+    """
+
+    page: str
+    link: str = ""
+    changes: Values = field(default_factory=dict)
+    have: Sequence[str] = ()
+    upload: tuple[str, str] | None = None
+    action: tuple[str, str] | None = None
+    content: bytes = b""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """JSON, and the files that it refers to by their place in `buffers`."""
+
+    json: bytes
+    buffers: list[bytes]
+
+
+def answer(request: Request, visitor: Visitor) -> Reply:
+    page, is_arrival = pages()[request.page], visitor.page != request.page
+    if is_arrival:
+        visitor.leave()
+        visitor.page = page.name
+    state = visitor.pages.setdefault(page.name, PageState())
+    _update_values(page, state, visitor, request, is_arrival)
+    # The first reply goes at once, since the browser has scripts to load meanwhile.
+    status = _advance_job(page, state, visitor, 0 if is_arrival else FIRST_WAIT_SECONDS)
+
+    buffers: list[bytes] = []
+
+    def attached(content: bytes) -> int:
+        buffers.append(content)
+        return len(buffers) - 1
+
+    form = state.form
+    computed = {name: item for name, item in state.published.items() if isinstance(item, Part)}
+    parts = {name: part(each) for name, each in page.layout(form, state.published).items()}
+    parts |= computed
+    new = {each.digest: each for each in parts.values() if each.digest not in request.have}
+    reply = {
+        "link": form.query(form.changed),
+        "values": form.values,
+        "notices": state.notices,
+        "missing": visitor.missing(form),
+        **status,
+        "parts": {name: each.digest for name, each in parts.items()},
+        "stale": [name for name in computed if not state.is_current(name)],
+        "bodies": {d: orjson.Fragment(each.body) for d, each in new.items() if not each.is_binary},
+        "files": {d: attached(each.body) for d, each in new.items() if each.is_binary},
+        **(_acted(page, *request.action, visitor) if request.action else {}),
+    }
+    return Reply(orjson.dumps(reply, default=attached), buffers)
+
+
+def _update_values(
+    page: Page, state: PageState, visitor: Visitor, request: Request, is_arrival: bool
+) -> None:
+    given = from_query(request.link)
+    form = page.form(page.opening(given, visitor) if is_arrival else given)
+    if is_arrival:
+        unknown = [name for name in given if name not in form.values]
+        state.notices = form.notices + [
+            f"The link's {name[:40]!r} is not a setting here." for name in unknown
+        ]
+    changes = dict(request.changes)
+    if request.upload:
+        setting, name = request.upload
+        file = uploads.received(name, request.content)
+        changes[setting] = uploads.reference(file)
+    if changes:
+        if changes.get(page.subject, form.values.get(page.subject)) != form.values.get(
+            page.subject
+        ):
+            fresh = {n: (form.values | changes)[n] for n in (page.subject, *DISPLAY)}
+            given = page.opening(fresh, visitor)
+        else:
+            failed = bool(state.job and state.job.error)
+            outdated = uploads.outdated_by(
+                changes, form, missing=visitor.missing(form), failed=failed
+            )
+            # Only what differs from a default is kept, so the rest follows when defaults change.
+            given = form.changed | dict.fromkeys(outdated) | changes
+        form = page.form({name: value for name, value in given.items() if value is not None})
+        state.notices = form.notices
+    if request.upload:
+        visitor.uploads[uploads.reference(file)] = file
+    if form.values.get(page.subject) != state.form.values.get(page.subject):
+        state.published = {}
+    state.form = form
+    visitor.forget_unused_uploads()
+
+
+def _advance_job(page: Page, state: PageState, visitor: Visitor, wait: float) -> dict[str, Any]:
+    """Start a job if the values are new, and wait a little for what it has."""
+    form = state.form
+    if missing := visitor.missing(form):
+        state.stop()
+        names = " and ".join(repr(uploads.name_in(each)) for each in missing.values())
+        error = f"These settings are for {names}, which a link does not carry: upload or remove it."
+        return {"busy": None, "error": error}
+    if state.job and state.job_values == form.values:
+        wait = LATER_WAIT_SECONDS
+    else:
+        state.stop()
+        work = partial(page.work, form, visitor.files(form), state.published)
+        state.job, state.job_values = Job(work, page.queue(form)), form.values
+    if state.collect(wait):
+        return {"busy": None, "error": state.job.error}
+    return {"busy": {"doing": state.job.doing, "fraction": state.job.fraction}, "error": ""}
+
+
+def _acted(page: Page, action: str, argument: str, visitor: Visitor) -> dict[str, Any]:
+    try:
+        return page.act(action, argument, visitor)
+    except Exception as error:
+        return {
+            "dialog": {"title": "That did not work", "tabs": {"": [["text", explained(error)]]}}
+        }

@@ -1,0 +1,194 @@
+"""A page that runs one experiment and shows some of its plots: the base of most pages."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from esncore import experiments
+from esncore.arrays import Array
+from esncore.board import dialogs, uploads
+from esncore.board.controls import control, control_groups
+from esncore.board.links import Declaration, Form, Values, value_of
+from esncore.board.page import Files, Page, Published
+from esncore.board.parts import Part, part
+from esncore.board.readings import readings
+from esncore.board.state import Visitor
+from esncore.experiments.experiment import PRESETS, Experiment, Result
+from esncore.experiments.parameters import Choice, File
+from esncore.experiments.settings import BaseSettings, noting_reads
+from esncore.figures import signs
+from esncore.figures.comparison import overlaid
+from esncore.figures.plot import PLAYERS, Figures, Plot, figures_of
+from esncore.figures.theme import finished
+from esncore.workers.jobs import Job
+
+# Rows of plot names. A list inside a row stacks its plots.
+Rows = Sequence[Sequence[str | Sequence[str]]]
+_PRESET = Choice("Preset", "The values to start from.", {name: name for name in PRESETS})
+
+
+def names_in(rows: Any) -> Iterator[str]:
+    for item in rows:
+        yield from [item] if isinstance(item, str) else names_in(item)
+
+
+def declared(settings: BaseSettings) -> Declaration:
+    """The parameters of `settings`, with its values as the defaults. Files are left out."""
+    parameters = settings.parameters().items()
+    return {n: (each, getattr(settings, n)) for n, each in parameters if not isinstance(each, File)}
+
+
+def declared_with_preset(experiment: Experiment[Any], given: Mapping[str, Any]) -> Declaration:
+    """The settings with the defaults of the given preset, and an upload for each file."""
+    plain = declared(experiment.settings_type())
+    # A preset depends on the task, and choices are what sets the task.
+    choices = {name: pair for name, pair in plain.items() if isinstance(pair[0], Choice)}
+    preset = value_of(_PRESET, "paper", "preset", given)
+    settings = experiment.settings(preset, **Form.filled(choices, given).values)
+    files: Declaration = {}
+    for name, each in settings.parameters().items():
+        if isinstance(each, File) and not each.folder:
+            label = f"{'Add a' if files else 'Use your own'} {each.label.lower()}"
+            files[name] = uploads.Upload(label, each.help, extensions=each.extensions), None
+    return {"preset": (_PRESET, "paper"), **files, **declared(settings), **choices}
+
+
+def build(settings_type: type[BaseSettings], values: Mapping[str, Any]) -> Any:
+    return settings_type(**{n: values[n] for n in settings_type.parameters() if n in values})
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    """A figure, with the runs and the view settings that it was drawn from."""
+
+    inputs: object
+    view_read: Values
+    frame: list[Array]
+    part: Part
+
+
+class RunPage(Page):
+    @abstractmethod
+    def experiment_name(self, values: Mapping[str, Any]) -> str: ...
+
+    def rows(self, values: Values) -> Rows:
+        return []
+
+    def metrics(self, values: Values) -> Sequence[str]:
+        """The names of the numbers above the plots."""
+        return ()
+
+    def pinned(self, form: Form, files: Files) -> Any | None:
+        """The settings of the run to compare with."""
+        return None
+
+    def experiment(self, values: Mapping[str, Any]) -> Experiment[Any]:
+        return experiments.get(self.experiment_name(values))
+
+    def figures(self, values: Mapping[str, Any]) -> Figures:
+        return figures_of(self.experiment_name(values))
+
+    def settings(self, values: Values, files: Files) -> Any:
+        return build(self.experiment(values).settings_type, {**values, **files})
+
+    def queue(self, form: Form) -> str | None:
+        return self.experiment_name(form.values)
+
+    def work(self, form: Form, files: Files, last: Published, job: Job) -> None:
+        self.show_runs(form, files, last, job)
+
+    def show_runs(self, form: Form, files: Files, last: Published, job: Job) -> list[Result[Any]]:
+        """Publish the numbers and plots, and then the sounds. Gives the run, and any pinned one."""
+        values, figures = form.values, self.figures(form.values)
+        settings = self.settings(values, files)
+        known = {result.settings: result for result in last.get("results", ())}
+        try:
+            results = [
+                known.get(each) or self.experiment(values).run(each)
+                for each in filter(None, (settings, self.pinned(form, files)))
+            ]
+        except ValueError:
+            # Picking other columns may be the remedy, so they must be on offer.
+            job.publish({"choices": figures.choices(settings)})
+            raise
+        news: dict[str, Any] = {
+            "results": results,
+            "choices": figures.choices(settings),
+            "limits": figures.limits(settings),
+            "notes": part(figures.notes(settings)),
+            "diagnoses": part(results[0].diagnoses),
+            "readings": part(readings(self.metrics(values), results)),
+        }
+        view, shown = build(figures.view_type, values), list(names_in(self.rows(values)))
+        for name in (name for name in shown if name in figures.plots):
+            runs, before = [result.settings for result in results], last.get(f"drawn:{name}")
+            drawn = _draw(figures.plots[name], runs, view, before, large=values["present"])
+            news |= {f"drawn:{name}": drawn, f"figure:{name}": drawn.part}
+        job.publish(news)
+        if PLAYERS in shown:
+            job.publish(_players(figures, results[0]))
+        return results
+
+    def controls(
+        self, groups: Mapping[str, Sequence[str]], form: Form, published: Published
+    ) -> list[dict[str, Any]]:
+        limits, choices = published.get("limits", {}), published.get("choices", {})
+        return control_groups(groups, form, limits, choices)
+
+    def panels(self, form: Form) -> list[list[Any]]:
+        """The rows, with a description in place of each name."""
+        plots = self.figures(form.values).plots
+        # The browser rebuilds a panel whose description changes, so a zoom ends with its data.
+        data = [form.values[name] for name in uploads.data_sources(form.parameters)]
+
+        def panel(item: str | Sequence[str]) -> Any:
+            if not isinstance(item, str):
+                return [panel(name) for name in item]
+            if item == PLAYERS:
+                return {"kind": PLAYERS}
+            if item not in plots:
+                return {"kind": "control", "control": control(item, form.parameters[item])}
+            plot = plots[item]
+            return {
+                "kind": "plot",
+                "name": item,
+                "data": [self.experiment_name(form.values), *data],
+                **{key: getattr(plot, key) for key in ("title", "caption", "height", "width")},
+                "pointer": plot.pointer and [control(n, form.parameters[n]) for n in plot.pointer],
+            }
+
+        return [[panel(item) for item in row] for row in self.rows(form.values)]
+
+    def act(self, action: str, argument: str, visitor: Visitor) -> dict[str, Any]:
+        if action == "share":
+            return dialogs.dialog("Share", {"": dialogs.link_blocks(visitor)})
+        return super().act(action, argument, visitor)
+
+
+def _draw(plot: Plot, runs: list[Any], view: Any, last: _Drawn | None, *, large: bool) -> _Drawn:
+    """The figure for the current settings in `runs`, and for the pinned ones that may follow."""
+    inputs = (runs, large)
+    if last and last.inputs == inputs and last.view_read.items() <= vars(view).items():
+        return last
+    frame = list(last.frame) if last else []
+    with noting_reads() as reads:
+        with signs.following(frame):
+            figures = [plot.draw(runs[0], view)]
+        if runs[-1] != runs[0]:
+            with signs.following(list(frame)):
+                pinned = plot.draw(runs[-1], view)
+            both = overlaid(pinned, figures[0])
+            figures = [both] if both else [*figures, pinned]
+    ready = [finished(figure, large=large) for figure in figures]
+    is_same = len(ready) == 2 and ready[0] == ready[1]
+    view_read = {name: getattr(view, name) for name in view.names_read(reads)}
+    return _Drawn(inputs, view_read, frame, part(ready[:1] if is_same else ready))
+
+
+def _players(figures: Figures, result: Result[Any]) -> dict[str, Part]:
+    from esncore.export.files import wav_bytes
+
+    sounds, captions = result.sounds(), figures.players(result.settings)
+    clips = {f"sound:{name}": part(wav_bytes(sounds[name])) for name in captions}
+    return {PLAYERS: part(captions), **clips}

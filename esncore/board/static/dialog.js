@@ -1,0 +1,48 @@
+// Draws what board/dialogs.py describes.
+import { el } from "./dom.js";
+
+export class Dialog {
+  element = el("dialog", {
+    class: "esn-dialog",
+    onclick: ({ target }) => target === this.element && this.element.close(), // the backdrop
+  });
+
+  constructor({ act }) {
+    const download = (name) => el("button", { onclick: () => act(["download", name]) }, name);
+    this.blocks = {
+      text: (text) => el("p", {}, text),
+      warning: (text) => el("p", { class: "esn-warning" }, text),
+      html: (innerHTML) => Object.assign(el("p"), { innerHTML }),
+      qr: (src) => el("img", { src, alt: "The link as a QR code" }),
+      downloads: (names) => el("div", { class: "esn-downloads" }, ...names.map(download)),
+      code,
+    };
+  }
+
+  show({ title, tabs }) {
+    const body = el("div", { class: "esn-dialog-body" });
+    const choose = (label) => {
+      body.replaceChildren(...tabs[label].map(([kind, content]) => this.blocks[kind](content)));
+      buttons.forEach((button) => (button.ariaPressed = button.textContent === label));
+    };
+    const labels = Object.keys(tabs);
+    const buttons = labels.filter(Boolean).map((label) => el("button", { onclick: () => choose(label) }, label));
+    const close = el("button", { onclick: () => this.element.close(), "aria-label": "Close" }, "✕");
+    const header = el("header", {}, el("h2", {}, title), el("div", { class: "esn-tabs" }, ...buttons), close);
+    this.element.ariaLabel = title;
+    this.element.replaceChildren(el("div", {}, header, body));
+    choose(labels[0]);
+    if (!this.element.open) this.element.showModal();
+  }
+}
+
+function code(text) {
+  const block = el("code", {}, text);
+  const onclick = () => {
+    // Unlike the clipboard's own interface, this also works on a class's server without https.
+    getSelection().selectAllChildren(block);
+    if (document.execCommand("copy")) copy.textContent = "Copied";
+  };
+  const copy = el("button", { onclick }, "Copy");
+  return el("div", { class: "esn-code" }, block, copy);
+}
