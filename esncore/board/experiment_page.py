@@ -7,7 +7,7 @@ from esncore import progress
 from esncore.board import dialogs, uploads
 from esncore.board.controls import action_button, button, toggle
 from esncore.board.links import Declaration, Form, Values, from_query
-from esncore.board.page import Files, Published
+from esncore.board.page import Files, Published, Task
 from esncore.board.parts import part
 from esncore.board.readings import readings
 from esncore.board.run_page import Rows, RunPage, declared, declared_with_preset, names_in
@@ -93,9 +93,9 @@ class ExperimentPage(RunPage):
     def _plain_settings(self) -> Declaration:
         return declared(self.experiment({}).settings_type())
 
-    def work(self, form: Form, files: Files, last: Published, job: Job) -> None:
-        results = self.show_runs(form, files, last, job)
-        if not form.values["seeds"]:
+    def work(self, task: Task, job: Job) -> None:
+        results = self.show_runs(task, job)
+        if task.is_dragging or not task.form.values["seeds"]:
             return
         others: list[list[dict[str, float]]] = [[] for _ in results]
         for result, runs in zip(results, others, strict=True):
@@ -104,7 +104,7 @@ class ExperimentPage(RunPage):
                 seed = (result.settings.seed + offset) % N_SEEDS
                 settings = self.settings(vars(result.settings) | {"seed": seed}, {})
                 runs.append(result.experiment.measure(settings))
-        job.publish({"readings": part(readings(self.metrics(form.values), results, others))})
+        job.publish({"readings": part(readings(self.metrics(task.form.values), results, others))})
 
     def layout(self, form: Form, published: Published) -> dict[str, Any]:
         values = form.values

@@ -3,6 +3,7 @@
 import runpy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -22,6 +23,20 @@ Files = Mapping[str, UserFile]
 Published = Mapping[str, Any]
 
 
+@dataclass(frozen=True)
+class Task:
+    """What a job works from. `last` holds what earlier jobs have published.
+
+    While the hand `is_dragging`, a quick draft will do. `listening` names the sound that plays.
+    """
+
+    form: Form
+    files: Files
+    last: Published
+    is_dragging: bool = False
+    listening: str = ""
+
+
 class Page(ABC):
     """All visitors share a page, so it holds no state of theirs.
 
@@ -39,8 +54,8 @@ class Page(ABC):
         """The page's parameters and their defaults, which may depend on the values given."""
 
     @abstractmethod
-    def work(self, form: Form, files: Files, last: Published, job: Job) -> None:
-        """Compute on the job's thread, and publish. `last` is what earlier jobs have published.
+    def work(self, task: Task, job: Job) -> None:
+        """Compute on the job's thread, and publish.
 
         Whatever is published as a `Part` goes to the browser; the rest stays on the server.
         """

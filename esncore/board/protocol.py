@@ -14,13 +14,15 @@ import orjson
 
 from esncore.board import uploads
 from esncore.board.links import Values, from_query
-from esncore.board.page import DISPLAY, Page, pages
+from esncore.board.page import DISPLAY, Page, Task, pages
 from esncore.board.parts import Part, part
 from esncore.board.state import PageState, Visitor
 from esncore.workers.jobs import Job, explained
 
-# Work that ends within the first wait is painted even during a drag; longer work is superseded.
-FIRST_WAIT_SECONDS = 0.3
+# A newer request supersedes work that outlasts its first wait. In a drag one always follows, so
+# there the wait is long enough for slow frames too.
+DRAG_WAIT_SECONDS = 1.0
+FIRST_WAIT_SECONDS = 0.15
 LATER_WAIT_SECONDS = 0.1
 
 
@@ -33,6 +35,8 @@ class Request:
     link : the query that holds the page's values so far.
     changes : new values. None stands for the default.
     have : the digests of the parts that need not be sent again.
+    is_dragging : whether a hand is still moving a control, so that a draft will do.
+    listening : the name of the sound that is playing.
     upload : a setting and the name of a file for it, whose bytes are `content`.
     action : what a button asks for, and its argument; see `Page.act`.
     """
@@ -41,6 +45,8 @@ class Request:
     link: str = ""
     changes: Values = field(default_factory=dict)
     have: Sequence[str] = ()
+    is_dragging: bool = False
+    listening: str = ""
     upload: tuple[str, str] | None = None
     action: tuple[str, str] | None = None
     content: bytes = b""
@@ -61,8 +67,9 @@ def answer(request: Request, visitor: Visitor) -> Reply:
         visitor.page = page.name
     state = visitor.pages.setdefault(page.name, PageState())
     _update_values(page, state, visitor, request, is_arrival)
+    wait = DRAG_WAIT_SECONDS if request.is_dragging else FIRST_WAIT_SECONDS
     # The first reply goes at once, since the browser has scripts to load meanwhile.
-    status = _advance_job(page, state, visitor, 0 if is_arrival else FIRST_WAIT_SECONDS)
+    status = _advance_job(page, state, visitor, request, 0 if is_arrival else wait)
 
     buffers: list[bytes] = []
 
@@ -128,7 +135,9 @@ def _update_values(
     visitor.forget_unused_uploads()
 
 
-def _advance_job(page: Page, state: PageState, visitor: Visitor, wait: float) -> dict[str, Any]:
+def _advance_job(
+    page: Page, state: PageState, visitor: Visitor, request: Request, wait: float
+) -> dict[str, Any]:
     """Start a job if the values are new, and wait a little for what it has."""
     form = state.form
     if missing := visitor.missing(form):
@@ -136,12 +145,16 @@ def _advance_job(page: Page, state: PageState, visitor: Visitor, wait: float) ->
         names = " and ".join(repr(uploads.name_in(each)) for each in missing.values())
         error = f"These settings are for {names}, which a link does not carry: upload or remove it."
         return {"busy": None, "error": error}
-    if state.job and state.job_values == form.values:
+    has_let_go = state.is_for_drag and not request.is_dragging
+    if state.job and state.job_values == form.values and not has_let_go:
         wait = LATER_WAIT_SECONDS
     else:
         state.stop()
-        work = partial(page.work, form, visitor.files(form), state.published)
-        state.job, state.job_values = Job(work, page.queue(form)), form.values
+        task = Task(
+            form, visitor.files(form), state.published, request.is_dragging, request.listening
+        )
+        state.job = Job(partial(page.work, task), page.queue(form))
+        state.job_values, state.is_for_drag = form.values, request.is_dragging
     if state.collect(wait):
         return {"busy": None, "error": state.job.error}
     return {"busy": {"doing": state.job.doing, "fraction": state.job.fraction}, "error": ""}

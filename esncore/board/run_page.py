@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from esncore import experiments
@@ -10,10 +11,11 @@ from esncore.arrays import Array
 from esncore.board import dialogs, uploads
 from esncore.board.controls import control, control_groups
 from esncore.board.links import Declaration, Form, Values, value_of
-from esncore.board.page import Files, Page, Published
+from esncore.board.page import Files, Page, Published, Task
 from esncore.board.parts import Part, part
 from esncore.board.readings import readings
 from esncore.board.state import Visitor
+from esncore.experiments import drafts
 from esncore.experiments.experiment import PRESETS, Experiment, Result
 from esncore.experiments.parameters import Choice, File
 from esncore.experiments.settings import BaseSettings, noting_reads
@@ -95,40 +97,57 @@ class RunPage(Page):
     def queue(self, form: Form) -> str | None:
         return self.experiment_name(form.values)
 
-    def work(self, form: Form, files: Files, last: Published, job: Job) -> None:
-        self.show_runs(form, files, last, job)
+    def work(self, task: Task, job: Job) -> None:
+        self.show_runs(task, job)
 
-    def show_runs(self, form: Form, files: Files, last: Published, job: Job) -> list[Result[Any]]:
+    def show_runs(self, task: Task, job: Job) -> list[Result[Any]]:
         """Publish the numbers and plots, and then the sounds. Gives the run, and any pinned one."""
-        values, figures = form.values, self.figures(form.values)
-        settings = self.settings(values, files)
-        known = {result.settings: result for result in last.get("results", ())}
+        values, figures = task.form.values, self.figures(task.form.values)
+        settings = self.settings(values, task.files)
+        frame = partial(self._frame, task, settings)
         try:
-            results = [
-                known.get(each) or self.experiment(values).run(each)
-                for each in filter(None, (settings, self.pinned(form, files)))
-            ]
+            news, is_draft = drafts.exact_or_draft(frame) if task.is_dragging else (frame(), False)
         except ValueError:
             # Picking other columns may be the remedy, so they must be on offer.
             job.publish({"choices": figures.choices(settings)})
             raise
+        # A draft is only for the eye, so it is not kept for exports or for later frames.
+        results: list[Result[Any]] = news.pop("results") if is_draft else news["results"]
+        job.publish(news | {"draft": part(is_draft)})
+        if PLAYERS in names_in(self.rows(values)) and not task.is_dragging:
+            job.publish({f"sound:{n}": _wav(clip) for n, clip in results[0].sounds().items()})
+            job.publish({PLAYERS: part(figures.players(settings))})
+        return results
+
+    def _frame(self, task: Task, settings: Any) -> dict[str, Any]:
+        """All that the open tab shows of the run, and the sound that is playing."""
+        values, last = task.form.values, task.last
+        experiment, figures = self.experiment(values), self.figures(values)
+        known = {result.settings: result for result in last.get("results", ())}
+        is_draft = drafts.mode.get() == "draft"
+        if is_draft:  # diagnoses would complain of the draft's small sample
+            results = [Result(experiment, settings, experiment.measure(settings), ())]
+        else:
+            results = [known.get(settings) or experiment.run(settings)]
+        if pinned := self.pinned(task.form, task.files):
+            with drafts.computing("exact"):
+                results.append(known.get(pinned) or experiment.run(pinned))
         news: dict[str, Any] = {
             "results": results,
             "choices": figures.choices(settings),
-            "limits": figures.limits(settings),
+            "limits": last.get("limits", {}) if is_draft else figures.limits(settings),
             "notes": part(figures.notes(settings)),
             "diagnoses": part(results[0].diagnoses),
             "readings": part(readings(self.metrics(values), results)),
         }
-        view, shown = build(figures.view_type, values), list(names_in(self.rows(values)))
-        for name in (name for name in shown if name in figures.plots):
-            runs, before = [result.settings for result in results], last.get(f"drawn:{name}")
+        view, runs = build(figures.view_type, values), [result.settings for result in results]
+        for name in (name for name in names_in(self.rows(values)) if name in figures.plots):
+            before = last.get(f"drawn:{name}")
             drawn = _draw(figures.plots[name], runs, view, before, large=values["present"])
             news |= {f"drawn:{name}": drawn, f"figure:{name}": drawn.part}
-        job.publish(news)
-        if PLAYERS in shown:
-            job.publish(_players(figures, results[0]))
-        return results
+        if figures.sound and f"sound:{task.listening}" in last:
+            news[f"sound:{task.listening}"] = _wav(figures.sound(settings, task.listening))
+        return news
 
     def controls(
         self, groups: Mapping[str, Sequence[str]], form: Form, published: Published
@@ -155,6 +174,7 @@ class RunPage(Page):
                 "name": item,
                 "data": [self.experiment_name(form.values), *data],
                 **{key: getattr(plot, key) for key in ("title", "caption", "height", "width")},
+                "playhead": plot.playhead,
                 "pointer": plot.pointer and [control(n, form.parameters[n]) for n in plot.pointer],
             }
 
@@ -168,7 +188,7 @@ class RunPage(Page):
 
 def _draw(plot: Plot, runs: list[Any], view: Any, last: _Drawn | None, *, large: bool) -> _Drawn:
     """The figure for the current settings in `runs`, and for the pinned ones that may follow."""
-    inputs = (runs, large)
+    inputs = (runs, large, drafts.mode.get() == "draft")
     if last and last.inputs == inputs and last.view_read.items() <= vars(view).items():
         return last
     frame = list(last.frame) if last else []
@@ -176,7 +196,7 @@ def _draw(plot: Plot, runs: list[Any], view: Any, last: _Drawn | None, *, large:
         with signs.following(frame):
             figures = [plot.draw(runs[0], view)]
         if runs[-1] != runs[0]:
-            with signs.following(list(frame)):
+            with signs.following(list(frame)), drafts.computing("exact"):
                 pinned = plot.draw(runs[-1], view)
             both = overlaid(pinned, figures[0])
             figures = [both] if both else [*figures, pinned]
@@ -186,9 +206,7 @@ def _draw(plot: Plot, runs: list[Any], view: Any, last: _Drawn | None, *, large:
     return _Drawn(inputs, view_read, frame, part(ready[:1] if is_same else ready))
 
 
-def _players(figures: Figures, result: Result[Any]) -> dict[str, Part]:
-    from esncore.export.files import wav_bytes
+def _wav(samples: Array) -> Part:
+    from esncore.export.files import wav_bytes  # loads the audio library
 
-    sounds, captions = result.sounds(), figures.players(result.settings)
-    clips = {f"sound:{name}": part(wav_bytes(sounds[name])) for name in captions}
-    return {PLAYERS: part(captions), **clips}
+    return part(wav_bytes(samples))

@@ -7,7 +7,7 @@ from typing import Any
 from esncore import progress
 from esncore.board.controls import action_button, toggle
 from esncore.board.links import Declaration, Form
-from esncore.board.page import Files, Page, Published
+from esncore.board.page import Page, Published, Task
 from esncore.board.parts import part
 from esncore.board.scorecard_table import ALL, to_html
 from esncore.board.state import Visitor
@@ -33,12 +33,12 @@ class ScorecardPage(Page):
     def declare(self, given: Mapping[str, Any]) -> Declaration:
         return {"verdict": (_VERDICT, ALL)}
 
-    def work(self, form: Form, files: Files, last: Published, job: Job) -> None:
+    def work(self, task: Task, job: Job) -> None:
         def publish() -> None:
             card, made = self._card(), "Recomputed here" if self.recomputed else "Saved"
             origin = f"{made} by esncore {card.version}, with speech from {card.corpus}."
             job.publish(
-                {"html": part(to_html(card, form.values["verdict"])), "notes": part([origin])}
+                {"html": part(to_html(card, task.form.values["verdict"])), "notes": part([origin])}
             )
 
         publish()

@@ -21,6 +21,7 @@ class PageState:
     notices: list[str] = field(default_factory=list)
     job: Job | None = None
     job_values: Values | None = None
+    is_for_drag: bool = False
     published: dict[str, Any] = field(default_factory=dict)
     sources: dict[str, Values | None] = field(default_factory=dict)
 
@@ -33,7 +34,7 @@ class PageState:
         news, is_done = self.job.collect(seconds)
         self.published = self.published | news  # a new dict, since a job may be reading the old one
         self.sources |= dict.fromkeys(news, self.job_values)
-        if is_done and not self.job.error:
+        if is_done and not self.job.error and not self.is_for_drag:
             self.published = {n: item for n, item in self.published.items() if self.is_current(n)}
             self.sources = dict.fromkeys(self.published, self.job_values)
         return is_done

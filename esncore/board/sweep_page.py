@@ -12,7 +12,7 @@ from esncore import sweep as sweeps
 from esncore.board import dialogs, uploads
 from esncore.board.controls import action_button, button, toggle
 from esncore.board.links import Declaration, Form, Values, value_of
-from esncore.board.page import Files, Published
+from esncore.board.page import Files, Published, Task
 from esncore.board.parts import part
 from esncore.board.readings import number_text
 from esncore.board.run_page import RunPage, declared_with_preset
@@ -116,8 +116,9 @@ class SweepPage(RunPage):
         )
         return sweeps.Sweep(experiment.name, self.settings(values, files), axes, values["n_seeds"])
 
-    def work(self, form: Form, files: Files, last: Published, job: Job) -> None:
-        values, sweep = form.values, self._sweep(form.values, files)
+    def work(self, task: Task, job: Job) -> None:
+        values, last = task.form.values, task.last
+        sweep = self._sweep(values, task.files)
         is_same = "landscape" in last and last["landscape"].sweep == sweep
         landscape = last["landscape"] if is_same else sweeps.Landscape(sweep)
         outcomes = dict(last["outcomes"]) if is_same else {}

@@ -54,6 +54,11 @@ class BaseSettings:
             return object.__getattribute__(self, name)
 
 
+def note_read(name: str) -> None:
+    if (reads := _reads.get()) is not None:
+        reads.add(name)
+
+
 @contextmanager
 def noting_reads() -> Iterator[set[str]]:
     """Collect the names of the settings that the block reads, hidden from any outer block."""

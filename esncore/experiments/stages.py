@@ -12,7 +12,8 @@ import numpy as np
 from cachetools import LRUCache
 
 from esncore import progress
-from esncore.experiments.settings import BaseSettings, noting_reads
+from esncore.experiments import drafts
+from esncore.experiments.settings import BaseSettings, note_read, noting_reads
 from esncore.experiments.user_file import UserFile
 
 MAX_BYTES = 300 * 2**20
@@ -60,7 +61,7 @@ def limit_cache(max_bytes: int) -> None:
 
 
 def _key(call: Hashable, names: tuple[str, ...], settings: BaseSettings) -> Hashable:
-    values = vars(settings)
+    values = {**vars(settings), drafts.DRAFT: drafts.mode.get() == "draft"}
     # A key must not keep an upload's bytes alive.
     plain = [(v.name, v.digest) if isinstance(v := values[n], UserFile) else v for n in names]
     return call, names, tuple(plain)
@@ -103,7 +104,7 @@ def stage(compute: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
                 return found
             with noting_reads() as reads:
                 value = work()
-            names = settings.names_read(reads)
+            names = (*settings.names_read(reads), *{drafts.DRAFT} & reads)
             size = size_in_bytes(value) + _KEY_BYTES
             with _lock:
                 read_sets.setdefault(type(settings), set()).add(names)
@@ -119,7 +120,7 @@ def stage(compute: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
                 call, settings, lambda: compute(settings, *args, **kwargs)
             )
         for name in names:  # the calling stage depends on these too
-            getattr(settings, name)
+            note_read(name)
         return value
 
     return cached

@@ -77,6 +77,6 @@ def residuals(by_direction: Mapping[str, Array], associator: HiddenStateAssociat
     return parts.figure(
         traces,
         parts.axis("Pass", passes, type="log", tickvals=[1, 2, 5, 10, 20, 50, 100, 200]),
-        parts.decade_axis("Residual", (5e-6, 100), 2),
+        parts.decade_axis("Residual", (associator.tol, 1)),
         shapes=[parts.rule(y=associator.tol)],
     )

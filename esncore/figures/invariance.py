@@ -65,7 +65,7 @@ def error_curves(
     return parts.figure([*traces, dots], count_axis(x_title, len(counts)), y)
 
 
-def score_curve(found: Comparison, n_features: int, lowest: float = 1e-4) -> Figure:
+def score_curve(found: Comparison, n_features: int) -> Figure:
     scores = np.maximum(found.features.scores_, 1e-12)
     numbers = np.arange(1, len(scores) + 1)
     style = {"mode": "lines+markers", "marker": {"size": 5}} if len(scores) <= 100 else {}
@@ -74,7 +74,7 @@ def score_curve(found: Comparison, n_features: int, lowest: float = 1e-4) -> Fig
         parts.line(scores[:n_features], "Used", colors.OURS, x=numbers, width=2.6) | style,
     ]
     x = count_axis("Feature, most invariant first", found.features.n_features_in_)
-    y = parts.decade_axis("Pair's difference", (lowest, 5))
+    y = parts.decade_axis("Pair's difference", (1, 2))
     return parts.figure(traces, x, y, shapes=[parts.rule(y=2)])
 
 

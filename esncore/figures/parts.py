@@ -109,18 +109,26 @@ def mosaic(tiles: Array, n_columns: int, *, gap: int = 1, fill: float = 0) -> Ar
     return picture[: len(picture) - gap, : n_columns * width - gap]
 
 
-def axis(title: str = "", span: Sequence[float] | None = None, **more: Any) -> Part:
-    """Give a `span` that stays put while a slider moves; for `type="log"`, in plain values."""
-    if span is not None:
-        more["range"] = [float(np.log10(v) if more.get("type") == "log" else v) for v in span]
+def axis(
+    title: str = "",
+    span: Sequence[float] | None = None,
+    *,
+    including: Sequence[float] = (),
+    **more: Any,
+) -> Part:
+    """An axis that fits the data and the values in `including`, unless it gets a fixed `span`.
+
+    A span suits a window of time or a bounded quantity. For `type="log"`, give plain values.
+    """
+    if span is None:
+        return {"title": {"text": title}, "including": including, **more}
+    more["range"] = [float(np.log10(v) if more.get("type") == "log" else v) for v in span]
     return {"title": {"text": title}, **more}
 
 
-def decade_axis(title: str, span: Sequence[float], step: int = 1) -> Part:
-    """A log axis with a tick every `step` decades. plotly's own powers of ten are oversized."""
-    powers = [p for p in range(-16, 5, step) if span[0] <= 10.0**p <= span[1]]
-    texts = [f"{10.0**p:g}" if p >= -2 else f"10<sup>−{-p}</sup>" for p in powers]
-    return axis(title, span, type="log", tickvals=[10.0**p for p in powers], ticktext=texts)
+def decade_axis(title: str, including: Sequence[float] = ()) -> Part:
+    """A log axis that fits the data in whole decades. Raise values that are as good as 0 first."""
+    return axis(title, including=including, type="log", decades=True)
 
 
 def picture_axis(**more: Any) -> Part:
@@ -145,8 +153,5 @@ def rule(*, x: float | None = None, y: float | None = None, **more: Any) -> Part
 
 
 def figure(traces: Sequence[Part], x: Part, y: Part, **layout: Any) -> Figure:
-    """`theme.finished` adds fonts and a one-line legend on top.
-
-    Margins fit one pair of axes and never grow: set `margin` for a colour bar or long ticks.
-    """
+    """`theme.finished` adds fonts and a legend on top. Margins grow as the labels need."""
     return {"data": list(traces), "layout": {"xaxis": x, "yaxis": y, **layout}}

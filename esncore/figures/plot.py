@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from importlib import import_module
 from typing import Any
 
+from esncore.arrays import Array
 from esncore.experiments.parameters import Sketch
 from esncore.experiments.settings import BaseSettings
 
@@ -23,6 +24,7 @@ class Plot:
     clicking on the plot's first axes sets the two view settings in `pointer` to that x and y.
     `height` is in pixels: two rows of 230, or one of 500, fill the first screen. `width` is
     its share of the row. `--out` leaves out a plot that is not `exported`, such as a slow study.
+    With `playhead`, its x axes are in seconds, and a line on each follows the sound that plays.
     """
 
     title: str
@@ -33,6 +35,7 @@ class Plot:
     pointer: tuple[str, str] | None = None
     width: float = 1
     exported: bool = True
+    playhead: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Figures:
     view_type : the settings that choose what to look at.
     notes : gives sentences about the run, such as what was read from a file.
     players : maps the names of the run's sounds to the captions of their players.
+    sound : also takes one of those names, and gives that clip alone.
     choices : gives what each `Names` setting can pick from.
     limits : gives where sliders end, such as at the last column.
     """
@@ -53,6 +57,7 @@ class Figures:
     _: KW_ONLY
     notes: Callable[[Any], list[str]] = lambda _: []
     players: Callable[[Any], dict[str, str]] = lambda _: {}
+    sound: Callable[[Any, str], Array] | None = None
     choices: Callable[[Any], dict[str, list[str]]] = lambda _: {}
     limits: Callable[[Any], dict[str, float]] = lambda _: {}
 

@@ -3,11 +3,18 @@
 from typing import Any
 
 from esncore.figures import colors
+from esncore.figures.axes import fitted
 from esncore.figures.encoding import encode
 from esncore.figures.plot import Figure
 
 _GRID = "rgba(128, 133, 143, 0.18)"
-_AXIS = {"gridcolor": _GRID, "zerolinecolor": _GRID, "exponentformat": "power"}
+_AXIS = {
+    "gridcolor": _GRID,
+    "zerolinecolor": _GRID,
+    "exponentformat": "power",
+    "minexponent": 6,
+    "automargin": True,
+}
 _LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"}
 _FROM_THE_TOP = {"yref": "container", "yanchor": "top"}
 _LARGE_TYPE, _THICK_LINES = 1.4, 1.8
@@ -16,6 +23,7 @@ _LARGE_TYPE, _THICK_LINES = 1.4, 1.8
 def finished(figure: Figure, *, large: bool = False) -> Figure:
     """The figure with fonts, margins and legend in place, ready for plotly.js."""
     scale = _LARGE_TYPE if large else 1
+    figure = fitted(figure)
     layout = {
         "font": {"color": colors.INK, "size": 12 * scale, "family": "Source Sans, sans-serif"},
         "paper_bgcolor": colors.PAPER,
@@ -25,9 +33,7 @@ def finished(figure: Figure, *, large: bool = False) -> Figure:
     }
     margin = {"l": 48, "r": 10, "t": 28, "b": 36, **layout.get("margin", {})}
     layout["margin"] = {side: size * scale for side, size in margin.items()}
-    # Fixed margins: the axes hold still, and plotly draws once instead of twice.
-    layout["margin"]["autoexpand"] = False
-    # Hung from the top edge, a legend that wraps runs into the plot instead of out of sight.
+    # Hung from the top edge, a legend that wraps pushes the plot down.
     top = {} if "t" in figure["layout"].get("margin", {}) else _FROM_THE_TOP
     layout["legend"] = {**_LEGEND, **top, **layout.get("legend", {})}
     layout["annotations"] = [_enlarged(note, scale) for note in layout.get("annotations", ())]

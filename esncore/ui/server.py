@@ -60,6 +60,7 @@ MIDDLEWARE = [Middleware(_refusing_other_names)]
 
 
 def _warm_up() -> None:
+    import joblib
     import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
     from threadpoolctl import threadpool_limits
 
@@ -67,9 +68,14 @@ def _warm_up() -> None:
     threadpool_limits(1)
 
     from esncore import experiments
+    from esncore.data import spectra
+    from esncore.experiments.parallel import spare_cores
 
+    for _ in range(joblib.cpu_count() - 1):
+        spare_cores.release()
     sine = experiments.get("sine")
     sine.run(sine.settings())
+    spectra.warm_up()
     gc.freeze()  # keeps the libraries' objects out of every later collection
 
 

@@ -36,6 +36,13 @@ class Client:
     def set(self, **changes):
         return self.send(changes=changes).rest()
 
+    def drag(self, **changes):
+        """One frame of a drag; `send().rest()` lets go."""
+        self.send(changes=changes, is_dragging=True)
+        while self.reply["busy"]:
+            self.send(is_dragging=True)
+        return self
+
     def upload(self, name, content, setting="file"):
         return self.send(upload=(setting, name), content=content).rest()
 

@@ -12,11 +12,11 @@ import { Channel } from "./channel.js";
 import { ButtonRow, ControlPanel, control } from "./controls.js";
 import { Dialog } from "./dialog.js";
 import { arrange, el, save } from "./dom.js";
+import { Hand } from "./hand.js";
 import { Players } from "./players.js";
 import { PlotPanel } from "./plot.js";
 import { Glossary, Status } from "./status.js";
 
-const STALE_AFTER_MS = 200;
 const OFFLINE = { error: "There is no connection to the server. Trying again…", notices: [], isOffline: true };
 
 const styled = Promise.all(
@@ -39,13 +39,19 @@ export class Board {
     Object.assign(this, { page, host });
     this.channel = new Channel(page, link, host, (reply) => this.#receive(reply));
     this.inputs = {
-      set: (changes) => this.#send(() => this.channel.set(changes)),
+      set: (changes) => {
+        this.hand.moved();
+        this.#send(() => this.channel.set(changes));
+      },
+      seek: (seconds) => this.#players?.seek(seconds),
       upload: (setting, file) => this.#send(() => this.channel.upload(setting, file)),
       act: (action) => this.channel.act(action),
       tell: (text) => this.dialog.show({ title: "That did not work", tabs: { "": [["text", text]] } }),
     };
     this.#createElements();
     const { signal } = this.#closed;
+    this.hand = new Hand(this.element, { signal, onRest: () => this.refresh(), onRelease: () => this.#paintSoon() });
+    this.channel.circumstances = () => ({ is_dragging: this.hand.isMoving, listening: this.#players?.chosen ?? "" });
     addEventListener("keydown", (event) => this.#pressKey(event), { signal });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.refresh(), { signal });
     host.plotly.then(() => {
@@ -70,13 +76,14 @@ export class Board {
     this.html = el("div");
     this.tour = el("nav", { class: "esn-tour" });
     this.progress = el("label", { class: "esn-progress" }, el("span"), el("progress"));
+    const draft = el("span", { class: "esn-draft-mark" }, "Draft, from less data");
     this.side = el("div", { class: "esn-side" }, this.story, presets.element, this.controls.element, actions.element);
     this.stage = el(
       "div",
       { class: "esn-stage", "data-page": this.page, "aria-busy": true },
       el("div", { class: "esn-top" }, this.heading, this.metrics),
       el("div", { class: "esn-bar" }, tabs.element, tools.element),
-      el("div", { class: "esn-line" }, this.status.element, this.glossary.element, this.progress),
+      el("div", { class: "esn-line" }, this.status.element, this.glossary.element, draft, this.progress),
       this.rows,
       this.html,
     );
@@ -104,7 +111,7 @@ export class Board {
     request();
     this.#showValues();
     this.stage.ariaBusy = true;
-    this.#timers.stale ??= setTimeout(() => this.#markStale(() => true), STALE_AFTER_MS);
+    this.#markStale(() => true); // the style sheet waits a moment before it dims them
   }
 
   #pressKey(event) {
@@ -131,8 +138,16 @@ export class Board {
     if (reply?.dialog) this.dialog.show(reply.dialog);
     if (reply?.save) save(reply.save[0], new Blob([reply.buffers[reply.save[1]]]));
     if (reply?.open) this.host.open(reply.open);
-    // A timer, so that the next request leaves first and the server computes while this paints.
+    this.#paintSoon();
+  }
+
+  // A timer, so that the next request leaves first and the server computes while this paints.
+  #paintSoon() {
     styled.then(() => (this.#timers.paint ??= setTimeout(() => this.paint())));
+  }
+
+  get #players() {
+    return [...this.#panels.values()].find((panel) => panel instanceof Players);
   }
 
   #body(name) {
@@ -154,10 +169,11 @@ export class Board {
     this.#showValues();
     const style = getComputedStyle(this.element);
     const theme = { ink: style.getPropertyValue("--ink"), paper: style.getPropertyValue("--paper") };
+    const isHeld = this.hand.isDown;
     for (const panel of this.#panels.values()) {
       if (!this.channel.parts.has(panel.part)) continue; // its old picture stays, dimmed
       if (panel.play) panel.play(this.channel.parts);
-      else this.#ifChanged(panel.part, (figures) => panel.draw(figures, theme), theme.paper);
+      else this.#ifChanged(panel.part, (figures) => panel.draw(figures, theme, isHeld), theme.paper + isHeld);
     }
     this.#paintStatus();
   }
@@ -189,11 +205,11 @@ export class Board {
     const current = (name) => (error && isStale(name) ? undefined : this.#body(name));
     const [diagnoses, notes, comparison] = [current("diagnoses"), current("notes"), current("readings")?.comparison];
     this.status.show({ error, notices, diagnoses, notes, comparison });
-    this.#timers.stale = clearTimeout(this.#timers.stale);
     this.#markStale(isStale);
     this.stage.classList.toggle("esn-failed", Boolean(error));
     this.stage.classList.toggle("esn-busy", Boolean(busy));
-    this.stage.ariaBusy = Boolean(busy) || this.channel.waiting || !this.#hasPlotly;
+    this.stage.classList.toggle("esn-draft", Boolean(this.#body("draft")));
+    this.stage.ariaBusy = Boolean(busy) || this.channel.waiting || this.hand.isMoving || !this.#hasPlotly;
     const [text, bar] = this.progress.children;
     text.textContent = busy?.doing || "Computing";
     if (busy?.fraction == null) bar.removeAttribute("value");
@@ -214,7 +230,7 @@ export class Board {
     const before = this.#panels;
     const kinds = {
       control: (spec) => control(spec.control, this.inputs),
-      players: () => new Players(),
+      players: () => new Players((seconds) => this.#panels.forEach((panel) => panel.showTime?.(seconds))),
       plot: (spec) => new PlotPanel(spec, this.inputs, this.host.plotly),
     };
     this.#panels = new Map();

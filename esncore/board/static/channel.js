@@ -5,6 +5,7 @@ const RETRY_AFTER_MS = 1000;
 export class Channel {
   values = {};
   parts = new Map(); // by name: {digest, body}
+  circumstances = () => ({}); // what else the server should know with each request
   #changes = {};
   #errands = []; // uploads and actions, one for each request
   #isDue = false;
@@ -61,6 +62,7 @@ export class Channel {
     let reply;
     try {
       const request = { page: this.page, link: this.link, changes, have: [...bodies.keys()], ...extra };
+      Object.assign(request, this.circumstances());
       reply = await this.host.ask(request, file?.content);
     } catch {
       [this.#changes, this.#isDue] = [{ ...changes, ...this.#changes }, true];

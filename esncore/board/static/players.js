@@ -6,12 +6,17 @@ const FADE_SECONDS = 0.02; // long enough for no click
 export class Players {
   part = "players";
   element = el("div", { class: "esn-players", role: "group", "aria-label": "Listen" });
+  chosen; // the name of the version that should be heard
   #buttons = new Map();
   #clips = new Map(); // by name: {digest, body}
   #context;
-  #chosen; // the name of the version that should be heard
   #voice; // what is heard: {digest, source, gain, start, duration}
   #pausedAt = 0;
+  #frame;
+
+  constructor(showTime) {
+    this.showTime = showTime;
+  }
 
   // Seconds into the sound.
   get time() {
@@ -25,8 +30,14 @@ export class Players {
     this.#follow();
   }
 
+  seek(seconds) {
+    if (this.#voice) this.#crossfade(this.#voice.digest, this.#voice.source.buffer, seconds);
+    else this.showTime((this.#pausedAt = seconds));
+  }
+
   close() {
-    this.#chosen = undefined;
+    cancelAnimationFrame(this.#frame);
+    this.chosen = undefined;
     this.#context?.close();
   }
 
@@ -42,22 +53,28 @@ export class Players {
   #press(name) {
     this.#context ??= new AudioContext();
     this.#context.resume();
-    this.#chosen = this.#chosen === name ? undefined : name;
-    this.#buttons.forEach((button, each) => (button.ariaPressed = each === this.#chosen));
+    this.chosen = this.chosen === name ? undefined : name;
+    this.#buttons.forEach((button, each) => (button.ariaPressed = each === this.chosen));
     this.#follow();
   }
 
   async #follow() {
-    const clip = this.#clips.get(this.#chosen);
+    const clip = this.#clips.get(this.chosen);
     if (clip?.digest === this.#voice?.digest) return;
     const buffer = clip && (await this.#context.decodeAudioData(clip.body.slice(0)));
-    const isStillWanted = clip?.digest === this.#clips.get(this.#chosen)?.digest;
+    const isStillWanted = clip?.digest === this.#clips.get(this.chosen)?.digest;
     if (isStillWanted && clip?.digest !== this.#voice?.digest) this.#crossfade(clip?.digest, buffer);
   }
 
-  #crossfade(digest, buffer) {
+  #followTime() {
+    cancelAnimationFrame(this.#frame);
+    this.showTime(this.time);
+    if (this.#voice) this.#frame = requestAnimationFrame(() => this.#followTime());
+  }
+
+  #crossfade(digest, buffer, time = this.time) {
     const [now, old] = [this.#context.currentTime, this.#voice];
-    this.#pausedAt = this.time;
+    this.#pausedAt = Math.max(time, 0);
     old?.gain.gain.setTargetAtTime(0, now, FADE_SECONDS / 3);
     old?.source.stop(now + 4 * FADE_SECONDS);
     this.#voice = undefined;
@@ -69,5 +86,6 @@ export class Players {
     gain.gain.setTargetAtTime(1, now, FADE_SECONDS / 3);
     source.start(now, offset);
     this.#voice = { digest, source, gain, start: now - offset, duration: buffer.duration };
+    this.#followTime();
   }
 }

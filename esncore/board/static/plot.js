@@ -11,7 +11,9 @@ let Plotly;
 class Graph {
   element = el("div", { class: "esn-graph" });
   #figure;
+  #held;
   #zoom = {};
+  #playheads = [];
 
   constructor(plotly, onClick, onDrawn) {
     Object.assign(this, { onClick, onDrawn });
@@ -26,23 +28,50 @@ class Graph {
     this.resizes.observe(this.element);
   }
 
-  show(figure, theme) {
+  // While `isHeld`, the fitted axes and the margins stay as they were.
+  show(figure, theme, isHeld) {
     const json = JSON.stringify(figure).replaceAll(INK, theme.ink).replaceAll(PAPER, theme.paper);
-    if (json === this.#figure) return;
+    const isNew = json !== this.#figure;
+    const wasHeld = Boolean(this.#held);
+    if (!isHeld) this.#held = undefined;
+    else if (isNew) this.#held ??= this.#currentFrame();
     this.#figure = json;
-    this.#draw();
+    if (isNew || (wasHeld && !isHeld)) this.#draw();
+  }
+
+  // plotly.js has no public way to the margins that it chose, nor from data to pixels.
+  #currentFrame() {
+    if (!this.element._fullLayout) return undefined;
+    const { layout } = JSON.parse(this.#figure);
+    const { l, r, t, b } = this.element._fullLayout._size;
+    const axes = layout.meta.fitted.map((name) => [name, layout[name]]);
+    return { ...Object.fromEntries(axes), margin: { l, r, t, b, autoexpand: false } };
+  }
+
+  // A line on each x axis. They are elements of their own, so moving them redraws no plot.
+  showTime(seconds) {
+    const layout = this.element._fullLayout ?? {};
+    const axes = Object.keys(layout).filter((name) => name.startsWith("xaxis"));
+    axes.forEach((name, i) => {
+      const [x, y] = [layout[name], layout.yaxis];
+      const line = (this.#playheads[i] ??= this.element.parentNode.appendChild(el("div", { class: "esn-playhead" })));
+      const pixels = x.d2p(seconds);
+      line.hidden = pixels < 0 || pixels > x._length;
+      Object.assign(line.style, { height: `${y._length}px`, translate: `${x._offset + pixels}px ${y._offset}px` });
+    });
   }
 
   #draw() {
     if (!Plotly || !this.#figure || !this.size?.width) return;
     const { data, layout } = JSON.parse(this.#figure);
+    Object.assign(layout, structuredClone(this.#held));
     for (const [axis, range] of Object.entries(this.#zoom)) {
       if (layout[axis]) Object.assign(layout[axis], { range: [...range], autorange: false });
     }
     // A finger on a plot should scroll the page, not zoom.
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
     const isFirst = !this.element.on;
-    Plotly.react(this.element, data, { ...layout, ...this.size, uirevision: "kept" }, CONFIG);
+    Plotly.react(this.element, data, { ...layout, ...this.size }, CONFIG);
     if (isFirst) this.#listen();
     this.element.dispatchEvent(new Event("esncore-drawn", { bubbles: true }));
     this.onDrawn();
@@ -107,20 +136,23 @@ export class PlotPanel {
   }
 
   // `figures` is this run's figure, followed by the pinned run's if the two cannot share axes.
-  draw(figures, theme) {
+  draw(figures, theme, isHeld) {
     while (this.#graphs.length > figures.length) {
       this.#graphs.at(-1).close();
       this.#graphs.pop().element.parentNode.remove();
     }
     while (this.#graphs.length < figures.length) this.#addGraph();
-    figures.forEach((figure, i) => this.#graphs[i].show(figure, theme));
+    figures.forEach((figure, i) => this.#graphs[i].show(figure, theme, isHeld));
   }
 
   #addGraph() {
-    const { click, pointer } = this.spec;
+    const { click, playhead, pointer } = this.spec;
     const graph = new Graph(
       this.plotly,
-      ({ data, x, y }) => click && this.inputs.act([click, data.type === "heatmap" ? `${x},${y}` : `${x}`]),
+      ({ data, x, y }) => {
+        if (playhead) this.inputs.seek(x);
+        if (click) this.inputs.act([click, data.type === "heatmap" ? `${x},${y}` : `${x}`]);
+      },
       () => this.pointer?.place(),
     );
     const frame = el("div", { class: "esn-frame" }, graph.element);
@@ -131,6 +163,10 @@ export class PlotPanel {
     }
     this.#graphs.push(graph);
     this.area.append(frame);
+  }
+
+  showTime(seconds) {
+    if (this.spec.playhead) this.#graphs.forEach((graph) => graph.showTime(seconds));
   }
 
   show(values) {

@@ -94,7 +94,7 @@ def distance(s: Settings, view: View) -> Figure:
         parts.line(slope, "Slope of the Lyapunov exponent", colors.TRUTH, dash="dash"),
     ]
     span = (_SMALLEST_DISTANCE, 100)
-    y = parts.decade_axis("Distance / start", span, 4)
+    y = parts.decade_axis("Distance / start", span)
     return parts.figure(lines, parts.axis("Step", (0, SHOWN)), y)
 
 

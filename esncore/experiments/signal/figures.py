@@ -154,7 +154,7 @@ def errors(s: Settings, view: View) -> Figure:
 
 
 def scores(s: Settings, view: View) -> Figure:
-    return invariance.score_curve(experiment.comparison(s), experiment.feature_count(s), 1e-3)
+    return invariance.score_curve(experiment.comparison(s), experiment.feature_count(s))
 
 
 def notes(s: Settings) -> list[str]:

@@ -124,7 +124,7 @@ def online_curve(s: Settings, view: View) -> Figure:
     return parts.figure(
         traces,
         parts.axis("Steps seen", (0, 2.02 * online.HALF)),
-        parts.decade_axis("Pair's difference", (1e-3, 3)),
+        parts.decade_axis("Pair's difference", (1,)),
         shapes=[parts.rule(x=online.HALF)],
         annotations=[
             parts.label(text, x, 1, xanchor="center", yanchor="bottom") for text, x in sides
