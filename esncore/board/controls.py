@@ -97,8 +97,6 @@ def toggle(name: str, form: Form) -> dict[str, Any]:
     return button(switch.label, switch.help, {name: not is_on}, pressed=is_on)
 
 
-def action_button(
-    label: str, help: str, action: str, argument: str = "", **more: Any
-) -> dict[str, Any]:
+def action_button(label: str, help: str, action: str, **more: Any) -> dict[str, Any]:
     """A button that asks for `Page.act`."""
-    return {"label": label, "help": help, "action": (action, argument), **more}
+    return {"label": label, "help": help, "action": (action, None), **more}

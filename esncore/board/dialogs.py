@@ -4,6 +4,8 @@ A dialog has tabs, and each tab is a list of blocks such as `("text", ...)` or `
 """
 
 import re
+from collections.abc import Mapping
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -35,16 +37,22 @@ def equations(text: str) -> dict[str, Any]:
     return dialog("Equations", {"": [("html", marked_up(p)) for p in text.strip().split("\n\n")]})
 
 
-def link_blocks(visitor: Visitor) -> list[Block]:
+def link_blocks(visitor: Visitor, hideable: Mapping[str, str], hidden: str | None) -> list[Block]:
+    """`hidden` lists the controls that the link hides, if the visitor has chosen that."""
     form = visitor.pages[visitor.page].form
+    names = (",".join(form.values["hide"]) if hidden is None else hidden).split(",")
+    names = [name for name in names if name]
+    form = replace(form, values=form.values | {"hide": (",".join(names),) if names else ()})
+    labels = {"navigation": "Page list", **hideable}
     address = f"{visitor.address}{visitor.page}"
     blocks: list[Block] = [_qr_code(address, form)] if visitor.is_public else []
     blocks += [
         ("text", "This link spells out every setting, so it outlives a change of defaults."),
         ("code", f"{address}?{form.query(form.values)}"),
+        ("hide", [(name, label, name in names) for name, label in labels.items()]),
     ]
-    if names := " and ".join(repr(name_in(each)) for each in references(form).values()):
-        warning = f"{names} does not travel with the link: whoever opens it is asked for the file."
+    if files := " and ".join(repr(name_in(each)) for each in references(form).values()):
+        warning = f"{files} does not travel with the link: whoever opens it is asked for the file."
         blocks.append(("warning", warning))
     return blocks
 

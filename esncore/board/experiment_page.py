@@ -11,15 +11,17 @@ from esncore.board.page import Files, Published, Task
 from esncore.board.parts import part
 from esncore.board.readings import readings
 from esncore.board.run_page import Rows, RunPage, declared, declared_with_preset, names_in
+from esncore.board.scorecard_table import claim_story
 from esncore.board.state import Visitor
 from esncore.experiments.experiment import PRESETS
-from esncore.experiments.parameters import Choice, Switch, Text
+from esncore.experiments.parameters import Choice, Number, Switch, Text
 from esncore.experiments.shared_parameters import N_SEEDS
 from esncore.workers.jobs import Job
 
-N_SEEDS_SHOWN = 5
-_PIN = Text("Pin as A", "Keep these settings as A, then change things to compare.", 4000)
-_SEEDS = Switch(f"{N_SEEDS_SHOWN} seeds", "The median and range over several random draws.")
+_PIN = Text("Pin as A", "Keep this result as A, then change things to compare.", 4000)
+_SEEDS = Switch("Seeds", "The median and range over several random draws.")
+_N_SEEDS = Number("Seeds", "How many random draws.", 2, 10, integer=True)
+_CLAIM = Text("Claim", "The row of the scorecard that leads here.")
 _PRESET_HELPS = ("Reset the settings.", "The settings with the lowest error that we found.")
 
 
@@ -82,13 +84,18 @@ class ExperimentPage(RunPage):
             "tab": (Choice("Tab", "", self.tab_labels), next(iter(self.tab_labels))),
             "pin": (_PIN, ""),
             "seeds": (_SEEDS, False),
+            "n_seeds": (_N_SEEDS, 5),
+            "claim": (_CLAIM, ""),
         }
+
+    def outdated_by(self, changes: Values) -> list[str]:
+        return ["claim"] if changes.keys() & {"preset", *self._plain_settings()} else []
 
     def pinned(self, form: Form, files: Files) -> Any | None:
         if not form.values["pin"]:
             return None
         pinned = Form.filled(self._plain_settings(), from_query(form.values["pin"])).values
-        return self.settings(pinned | {"seed": form.values.get("seed")}, files)
+        return self.settings(pinned, files)
 
     def _plain_settings(self) -> Declaration:
         return declared(self.experiment({}).settings_type())
@@ -97,10 +104,11 @@ class ExperimentPage(RunPage):
         results = self.show_runs(task, job)
         if task.is_dragging or not task.form.values["seeds"]:
             return
+        count = task.form.values["n_seeds"]
         others: list[list[dict[str, float]]] = [[] for _ in results]
         for result, runs in zip(results, others, strict=True):
-            for offset in range(N_SEEDS_SHOWN):
-                progress.report("Running other seeds", offset / N_SEEDS_SHOWN)
+            for offset in range(count):
+                progress.report("Running other seeds", offset / count)
                 seed = (result.settings.seed + offset) % N_SEEDS
                 settings = self.settings(vars(result.settings) | {"seed": seed}, {})
                 runs.append(result.experiment.measure(settings))
@@ -109,7 +117,9 @@ class ExperimentPage(RunPage):
     def layout(self, form: Form, published: Published) -> dict[str, Any]:
         values = form.values
         pin = "" if values["pin"] else form.query({n: values[n] for n in self._plain_settings()})
+        seeds = toggle("seeds", form) | {"label": f"{values['n_seeds']} seeds"}
         return {
+            "story": claim_story(values["claim"], values["preset"]),
             "heading": {"title": self.name.title(), "summary": self.experiment(values).summary},
             "presets": self._preset_buttons(form),
             "controls": self._groups(form, published),
@@ -120,7 +130,7 @@ class ExperimentPage(RunPage):
             ],
             "tools": [
                 button(_PIN.label, _PIN.help, {"pin": pin}, pressed=bool(values["pin"])),
-                *([toggle("seeds", form)] if "seed" in values else []),
+                *([seeds] if "seed" in values else []),
                 toggle("present", form),
             ],
             "actions": [
@@ -163,13 +173,13 @@ class ExperimentPage(RunPage):
         ]
         return buttons[:1] if paper == best else buttons
 
-    def act(self, action: str, argument: str, visitor: Visitor) -> dict[str, Any]:
+    def act(self, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
         state = visitor.pages[self.name]
         result = state.published["results"][0] if state.is_current("results") else None
         if action == "equations":
             return dialogs.equations(self.equations)
         if action == "share":
-            tabs = {"Link": dialogs.link_blocks(visitor), **dialogs.result_tabs(result)}
+            tabs = {"Link": self.link_blocks(visitor, argument), **dialogs.result_tabs(result)}
             return dialogs.dialog("Share and save", tabs)
         if action == "download" and result:
             from esncore.export.files import downloads

@@ -67,9 +67,18 @@ class Lesson:
         if not (stacks and all(stacks) and all(self.rows())):
             raise ValueError("'plots' has an empty list; name a plot in it.")
         panels = [*found.plots, *found.sketches()]
+        players = [PLAYERS] if found.sound else []
         for stack in stacks:
-            _require("plot", stack, [*panels, PLAYERS] if len(stack) == 1 else panels)
-        self.opening()
+            _require("plot", stack, [*panels, *players] if len(stack) == 1 else panels)
+        settings_now, view = self.opening()
+        values = vars(settings_now) | vars(view)
+        for name in self.controls:
+            for other, wanted in parameters[name].needs.items():
+                if values[other] not in wanted and other not in self.controls:
+                    raise ValueError(
+                        f"the control {name!r} has no effect with this {other}; "
+                        f"change {other} under [settings], or add it to the controls."
+                    )
 
 
 def _listed(item: Any) -> list[Any]:
@@ -112,7 +121,7 @@ def read_lessons(folder: Path, *, check: bool = True) -> dict[str, Lesson]:
     `check` loads each lesson's experiment.
     """
     lessons: dict[str, Lesson] = {}
-    for path in sorted(folder.glob("[!.]*.toml"), key=_place):
+    for path in sorted(folder.glob("[!.]*.[tT][oO][mM][lL]"), key=_place):
         _, name = _place(path)
         try:
             if name in lessons:

@@ -68,11 +68,15 @@ class Page(ABC):
         """The values to start from, on arriving at the page or at another subject."""
         return given
 
+    def outdated_by(self, changes: Values) -> list[str]:
+        """The values that these changes put back to their defaults."""
+        return []
+
     def queue(self, form: Form) -> str | None:
         """The queue in which the job waits for its turn, if any."""
         return None
 
-    def act(self, action: str, argument: str, visitor: Visitor) -> dict[str, Any]:
+    def act(self, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
         """What a button gives: a `dialog` to show, a page to `open`, or a file to `save`."""
         raise ValueError("This page cannot do that; reload it.")
 

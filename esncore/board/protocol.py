@@ -48,7 +48,7 @@ class Request:
     is_dragging: bool = False
     listening: str = ""
     upload: tuple[str, str] | None = None
-    action: tuple[str, str] | None = None
+    action: tuple[str, Any] | None = None
     content: bytes = b""
 
 
@@ -123,6 +123,7 @@ def _update_values(
             outdated = uploads.outdated_by(
                 changes, form, missing=visitor.missing(form), failed=failed
             )
+            outdated += page.outdated_by(changes)
             # Only what differs from a default is kept, so the rest follows when defaults change.
             given = form.changed | dict.fromkeys(outdated) | changes
         form = page.form({name: value for name, value in given.items() if value is not None})
@@ -160,7 +161,7 @@ def _advance_job(
     return {"busy": {"doing": state.job.doing, "fraction": state.job.fraction}, "error": ""}
 
 
-def _acted(page: Page, action: str, argument: str, visitor: Visitor) -> dict[str, Any]:
+def _acted(page: Page, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
     try:
         return page.act(action, argument, visitor)
     except Exception as error:

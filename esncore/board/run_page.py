@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -180,10 +180,17 @@ class RunPage(Page):
 
         return [[panel(item) for item in row] for row in self.rows(form.values)]
 
-    def act(self, action: str, argument: str, visitor: Visitor) -> dict[str, Any]:
+    def act(self, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
         if action == "share":
-            return dialogs.dialog("Share", {"": dialogs.link_blocks(visitor)})
+            return dialogs.dialog("Share", {"": self.link_blocks(visitor, argument)})
         return super().act(action, argument, visitor)
+
+    def link_blocks(self, visitor: Visitor, hidden: str | None) -> list[dialogs.Block]:
+        state = visitor.pages[self.name]
+        unhidden = replace(state.form, values=state.form.values | {"hide": ()})
+        groups = self.layout(unhidden, state.published)["controls"]
+        in_view = [each for group in groups if not group["title"] for each in group["controls"]]
+        return dialogs.link_blocks(visitor, {c["name"]: c["label"] for c in in_view}, hidden)
 
 
 def _draw(plot: Plot, runs: list[Any], view: Any, last: _Drawn | None, *, large: bool) -> _Drawn:

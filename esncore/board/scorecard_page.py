@@ -61,7 +61,7 @@ class ScorecardPage(Page):
             ],
         }
 
-    def act(self, action: str, argument: str, visitor: Visitor) -> dict[str, Any]:
+    def act(self, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
         if action == "download":
             return {"save": ("scorecard.json", self._card().to_json().encode())}
         if action != "recompute":

@@ -1,9 +1,9 @@
-"""The scorecard as HTML."""
+"""The scorecard as HTML, and one of its rows in words."""
 
 import json
 from html import escape
 
-from esncore.scorecard.card import Ours, Row, Scorecard, Section, number
+from esncore.scorecard.card import Ours, Row, Scorecard, Section, load_saved, number
 
 ALL = "all"
 _SIGNS = {"reproduced": "✓", "not reproduced": "✕", "inconclusive": "?", "not comparable": "≠"}
@@ -24,6 +24,21 @@ def to_html(card: Scorecard, shown: str) -> str:
         '<div class="score"><div class="score-tiles" role="group" aria-label="Show">'
         f"{''.join(tiles)}</div>{''.join(tables)}</div>"
     )
+
+
+def claim_story(claim: str, preset: str) -> list[tuple[str, str]]:
+    """What a page says when a number on the scorecard has led to it."""
+    for section in load_saved().sections if claim else ():
+        for row in (row for row in section.rows if row.id == claim):
+            ours = row.best if preset == "best" else row.paper
+            spread = f" ({ours.spread()})" if ours.spread() else ""
+            found = (
+                f"{row.measure} The paper: {row.stated}. The scorecard has "
+                f"{number(ours.median, row.unit)}{spread} over {section.seeds[preset]} seeds; "
+                "this page runs the first."
+            )
+            return [(f"{row.source}: {row.claim}", found)]
+    return []
 
 
 def _kind(verdict: str) -> str:
@@ -52,8 +67,8 @@ def _section(section: Section, shown: str) -> str:
     )
 
 
-def _ours(ours: Ours, unit: str) -> str:
-    link = f'<a href="{escape(ours.link)}">{escape(number(ours.median, unit))}</a>'
+def _ours(ours: Ours, row: Row) -> str:
+    link = f'<a href="{escape(ours.link)}&amp;claim={row.id}">{escape(number(ours.median, row.unit))}</a>'
     return f"{link}<small>{ours.spread()}</small>"
 
 
@@ -61,8 +76,8 @@ def _row(row: Row) -> str:
     mark = " <em>our extension</em>" if row.is_extension else ""
     cells = (
         escape(row.stated),
-        _ours(row.paper, row.unit),
-        _ours(row.best, row.unit),
+        _ours(row.paper, row),
+        _ours(row.best, row),
         f"<b>{_signed(row.verdict)}</b><small>{escape(row.reason)}</small>",
     )
     labelled = zip(_HEADS[1:], cells, strict=True)

@@ -75,18 +75,23 @@ class SweepPage(RunPage):
 
     def declare(self, given: Mapping[str, Any]) -> Declaration:
         experiment = self.experiment(given)
-        numbers = sweeps.sweepable(experiment)
+        settings = declared_with_preset(experiment, given)
+        fixed = Form.filled(settings, given).values
+        numbers = {n: p for n, p in sweeps.sweepable(experiment).items() if p.matters(fixed.get)}
         labels = {name: parameter.label for name, parameter in numbers.items()}
         preferred = dict.fromkeys(["spectral_radius", "leak_rate", *numbers])
-        usual = [name for name in preferred if name in numbers and not numbers[name].needs]
+        usual = [name for name in preferred if name in numbers]
         metrics = {name: metric.label for name, metric in experiment.metrics.items()}
         axes: Declaration = {
             "x": (Choice("Across", "The setting along the bottom.", labels), usual[0]),
             "y": (Choice("Up", "A second one, or none.", {**labels, "none": "None"}), usual[1]),
         }
         ranges: Declaration = {}
-        for name in (name for name in Form.filled(axes, given).values.values() if name in numbers):
-            number = replace(numbers[name], help="", symbol="", needs={}, up_to="")
+        varied = [name for name in Form.filled(axes, given).values.values() if name in numbers]
+        for name in varied:
+            cap = numbers[name].up_to
+            high = (cap not in varied and fixed.get(cap)) or numbers[name].high
+            number = replace(numbers[name], help="", symbol="", needs={}, up_to="", high=high)
             ends = _USUAL_RANGES.get(name, (number.low, number.high))
             for side, end in zip(("from", "to"), ends, strict=True):
                 limit = replace(number, label=f"{number.label} {side}")
@@ -97,7 +102,7 @@ class SweepPage(RunPage):
             "metric": (Choice("Show", "The number to map.", metrics), next(iter(metrics))),
             **_FIXED,
             **ranges,
-            **declared_with_preset(experiment, given),
+            **settings,
         }
 
     def _sweep(self, values: Values, files: Files) -> sweeps.Sweep:
@@ -178,7 +183,7 @@ class SweepPage(RunPage):
             ],
         }
 
-    def act(self, action: str, argument: str, visitor: Visitor) -> dict[str, Any]:
+    def act(self, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
         if action not in ("open", "download"):
             return super().act(action, argument, visitor)
         state = visitor.pages[self.name]
@@ -192,7 +197,8 @@ class SweepPage(RunPage):
         names = ("preset", *sweep.settings.parameters())
         fixed = {name: value for name, value in state.form.changed.items() if name in names}
         query = state.form.query(fixed | sweep.changes(place))
-        return {"open": f"{sweep.name}?{query}{'&seeds=on' * (sweep.n_seeds > 1)}"}
+        seeds = f"&seeds=on&n_seeds={sweep.n_seeds}" if sweep.n_seeds > 1 else ""
+        return {"open": f"{sweep.name}?{query}{seeds}"}
 
 
 def _notes(landscape: sweeps.Landscape, metric: str, edge: Any) -> list[str]:

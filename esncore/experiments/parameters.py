@@ -79,7 +79,9 @@ class Number(Parameter):
 
     def convert(self, value: Any) -> float:
         number = float(value)
-        if not (math.isfinite(number) and self.low <= number <= self.high):
+        if isinstance(value, bool) or not (
+            math.isfinite(number) and self.low <= number <= self.high
+        ):
             raise ValueError
         if self.integer and not number.is_integer():
             raise ValueError

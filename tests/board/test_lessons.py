@@ -44,7 +44,7 @@ def test_settings_go_on_top_of_the_preset_and_reach_the_view(tmp_path):
 
 
 def test_a_folder_is_read_in_the_order_of_its_numbers(tmp_path):
-    files = dict.fromkeys(["10-last.toml", "2 größe.toml", "3.toml", "intro.toml"], EXAMPLE)
+    files = dict.fromkeys(["10-last.toml", "2 größe.toml", "3.TOML", "intro.toml"], EXAMPLE)
     others = {"notes.txt": "not a lesson", "._2 größe.toml": b"\0\xff"}
     assert list(read_lessons(folder_of(tmp_path, files | others))) == [
         "intro",
@@ -80,6 +80,9 @@ def test_a_file_saved_by_notepad_reads_the_same(tmp_path):
         ("[settings]", 'preset = "good"\n[settings]', "preset must be one of paper, best"),
         ("leak_rate", "leak", "no setting 'leak'; choose from"),
         ("0.1", "7", "leak_rate must be a number from"),
+        ("0.1", "true", "leak_rate must be a number from"),
+        (PLOTS, '["players"]', "no plot 'players'"),
+        ('"n_features"', '"half_life"', "'half_life' has no effect with this forgetting"),
         ("0.1", "[0.1]", "leak_rate must be a number from"),
         ("leak_rate = 0.1", 'distortion = ["shift"]', "distortion must be one of"),
         ("[settings]", f"#{'-' * MAX_BYTES}\n[settings]", "at most 100 kB"),

@@ -4,7 +4,7 @@
 //
 // A host gives the board all that it needs of the outside:
 //   ask(request, content)  gives the reply, with its buffers
-//   show({link, values})   is told of each new link
+//   show(reply, isPainted) is told of each reply's link and values, and again once all is painted
 //   open(href)             goes to another page
 //   plotly                 a promise of plotly.js
 //   uploads                a Map that outlives the board, in which it keeps uploaded files
@@ -77,7 +77,10 @@ export class Board {
     this.tour = el("nav", { class: "esn-tour" });
     this.progress = el("label", { class: "esn-progress" }, el("span"), el("progress"));
     const draft = el("span", { class: "esn-draft-mark" }, "Draft, from less data");
-    this.side = el("div", { class: "esn-side" }, this.story, presets.element, this.controls.element, actions.element);
+    // On a phone the side is a sheet over the plots, which this folds away.
+    const onclick = () => (this.handle.ariaExpanded = this.handle.ariaExpanded !== "true");
+    this.handle = el("button", { class: "esn-handle", "aria-expanded": true, onclick }, "Controls");
+    this.side = el("div", { class: "esn-side" }, this.handle, this.story, presets.element, this.controls.element, actions.element);
     this.stage = el(
       "div",
       { class: "esn-stage", "data-page": this.page, "aria-busy": true },
@@ -134,7 +137,7 @@ export class Board {
 
   #receive(reply) {
     this.reply = reply ?? OFFLINE;
-    if (reply) this.host.show(reply);
+    if (reply) this.host.show(reply, false);
     if (reply?.dialog) this.dialog.show(reply.dialog);
     if (reply?.save) save(reply.save[0], new Blob([reply.buffers[reply.save[1]]]));
     if (reply?.open) this.host.open(reply.open);
@@ -176,6 +179,7 @@ export class Board {
       else this.#ifChanged(panel.part, (figures) => panel.draw(figures, theme, isHeld), theme.paper + isHeld);
     }
     this.#paintStatus();
+    if (this.reply.link !== undefined && !this.reply.busy) this.host.show(this.reply, true);
   }
 
   #paintLayout() {
@@ -244,6 +248,7 @@ export class Board {
     };
     arrange(this.rows, rows.map((row) => el("div", { class: "esn-row" }, ...row.map(made))));
     before.forEach((panel) => panel.close?.());
+    this.handle.ariaExpanded = !this.rows.querySelector("canvas");
   }
 }
 

@@ -3,6 +3,7 @@
 import { arrange, clamp, el, onDrag } from "./dom.js";
 import { fileControl } from "./upload.js";
 
+const FOCUSABLE = "input:is([type=range], [type=checkbox], [type=text]), select, button";
 const described = (spec) => ({ "aria-label": spec.label, "aria-description": spec.help });
 
 function numberField(spec, set) {
@@ -112,12 +113,15 @@ function names(spec, set) {
   };
 }
 
+// Every other point of each stroke, and its last.
+const thinned = (strokes) => strokes.map((stroke) => stroke.filter((_, i) => i % 2 === 0 || i === stroke.length - 1));
+
 function sketch(spec, set) {
   const size = 280;
   const canvas = el("canvas", { width: size, height: size, role: "img", ...described(spec) });
   let strokes = [];
   onDrag(canvas, (event, isFirst) => {
-    if (strokes.flat().length >= spec.maxPoints) return;
+    if (strokes.flat().length >= spec.maxPoints) strokes = thinned(strokes).slice(-spec.maxPoints / 4);
     const point = [event.offsetX / canvas.clientWidth, event.offsetY / canvas.clientHeight];
     const rounded = point.map((v) => Math.round(clamp(v, 0, 1) * 100) / 100);
     if (isFirst) set([...strokes, [rounded]]);
@@ -183,7 +187,9 @@ export class ControlPanel {
       arrange(fold, [fold.firstChild, ...controls.map(made)]);
       return [fold];
     };
+    const hadFocus = this.element.contains(document.activeElement);
     arrange(this.element, groups.flatMap(folded));
+    if (hadFocus && !this.element.contains(document.activeElement)) this.element.querySelector(FOCUSABLE)?.focus();
     before.forEach((each, key) => this.#controls.has(key) || each.close?.());
   }
 
@@ -209,7 +215,7 @@ export class ControlPanel {
   reveal(name) {
     const element = this.find(name);
     element?.closest("details")?.setAttribute("open", "");
-    element?.querySelector("input[type=range], .esn-control > :not(:first-child) button, input, select")?.focus();
+    element?.querySelector(FOCUSABLE)?.focus();
   }
 }
 

@@ -15,6 +15,7 @@ export class Dialog {
       html: (innerHTML) => Object.assign(el("p"), { innerHTML }),
       qr: (src) => el("img", { src, alt: "The link as a QR code" }),
       downloads: (names) => el("div", { class: "esn-downloads" }, ...names.map(download)),
+      hide: (options) => hiding(options, (names) => act(["share", names.join()])),
       code,
     };
   }
@@ -30,10 +31,21 @@ export class Dialog {
     const close = el("button", { onclick: () => this.element.close(), "aria-label": "Close" }, "✕");
     const header = el("header", {}, el("h2", {}, title), el("div", { class: "esn-tabs" }, ...buttons), close);
     this.element.ariaLabel = title;
+    const focused = this.element.querySelector("input:focus")?.value;
     this.element.replaceChildren(el("div", {}, header, body));
     choose(labels[0]);
+    const box = [...body.querySelectorAll("input")].find((each) => each.value === focused);
+    box?.closest("details").setAttribute("open", "");
+    box?.focus();
     if (!this.element.open) this.element.showModal();
   }
+}
+
+function hiding(options, choose) {
+  const onchange = () => choose(boxes.filter((box) => box.checked).map((box) => box.value));
+  const boxes = options.map(([value, , checked]) => Object.assign(el("input", { type: "checkbox", onchange }), { value, checked }));
+  const labels = boxes.map((box, i) => el("label", {}, box, ` ${options[i][1]}`));
+  return el("details", {}, el("summary", {}, "Hide controls from whoever opens it"), el("div", { class: "esn-downloads" }, ...labels));
 }
 
 function code(text) {

@@ -22,11 +22,12 @@ export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 // Calls `move(event, isFirst)` from a press of mouse, pen or finger until its release.
 export function onDrag(element, move) {
   element.addEventListener("pointerdown", (event) => {
+    if (!event.isPrimary || event.button !== 0) return;
     element.setPointerCapture(event.pointerId);
     move(event, true);
   });
   element.addEventListener("pointermove", (event) => {
-    if (element.hasPointerCapture(event.pointerId)) move(event, false);
+    if (event.isPrimary && element.hasPointerCapture(event.pointerId)) move(event, false);
   });
 }
 

@@ -1,111 +1,8 @@
-// A plot that changes in place, follows the theme and keeps the visitor's zoom.
+// A plot's panel: its title and caption, a graph for each run, and the ways to point at it.
 import { el } from "./dom.js";
-import { Pointer } from "./pointer.js";
-
-const INK = "#31333f"; // as in figures/colors.py
-const PAPER = "#fefefe";
-const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
-
-let Plotly;
-
-class Graph {
-  element = el("div", { class: "esn-graph" });
-  #figure;
-  #held;
-  #zoom = {};
-  #playheads = [];
-
-  constructor(plotly, onClick, onDrawn) {
-    Object.assign(this, { onClick, onDrawn });
-    plotly.then((loaded) => {
-      Plotly = loaded;
-      this.#draw();
-    });
-    this.resizes = new ResizeObserver(([{ contentRect }]) => {
-      this.size = { width: contentRect.width, height: contentRect.height };
-      this.#draw();
-    });
-    this.resizes.observe(this.element);
-  }
-
-  // While `isHeld`, the fitted axes and the margins stay as they were.
-  show(figure, theme, isHeld) {
-    const json = JSON.stringify(figure).replaceAll(INK, theme.ink).replaceAll(PAPER, theme.paper);
-    const isNew = json !== this.#figure;
-    const wasHeld = Boolean(this.#held);
-    if (!isHeld) this.#held = undefined;
-    else if (isNew) this.#held ??= this.#currentFrame();
-    this.#figure = json;
-    if (isNew || (wasHeld && !isHeld)) this.#draw();
-  }
-
-  // plotly.js has no public way to the margins that it chose, nor from data to pixels.
-  #currentFrame() {
-    if (!this.element._fullLayout) return undefined;
-    const { layout } = JSON.parse(this.#figure);
-    const { l, r, t, b } = this.element._fullLayout._size;
-    const axes = layout.meta.fitted.map((name) => [name, layout[name]]);
-    return { ...Object.fromEntries(axes), margin: { l, r, t, b, autoexpand: false } };
-  }
-
-  // A line on each x axis. They are elements of their own, so moving them redraws no plot.
-  showTime(seconds) {
-    const layout = this.element._fullLayout ?? {};
-    const axes = Object.keys(layout).filter((name) => name.startsWith("xaxis"));
-    axes.forEach((name, i) => {
-      const [x, y] = [layout[name], layout.yaxis];
-      const line = (this.#playheads[i] ??= this.element.parentNode.appendChild(el("div", { class: "esn-playhead" })));
-      const pixels = x.d2p(seconds);
-      line.hidden = pixels < 0 || pixels > x._length;
-      Object.assign(line.style, { height: `${y._length}px`, translate: `${x._offset + pixels}px ${y._offset}px` });
-    });
-  }
-
-  #draw() {
-    if (!Plotly || !this.#figure || !this.size?.width) return;
-    const { data, layout } = JSON.parse(this.#figure);
-    Object.assign(layout, structuredClone(this.#held));
-    for (const [axis, range] of Object.entries(this.#zoom)) {
-      if (layout[axis]) Object.assign(layout[axis], { range: [...range], autorange: false });
-    }
-    // A finger on a plot should scroll the page, not zoom.
-    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
-    const isFirst = !this.element.on;
-    Plotly.react(this.element, data, { ...layout, ...this.size }, CONFIG);
-    if (isFirst) this.#listen();
-    this.element.dispatchEvent(new Event("esncore-drawn", { bubbles: true }));
-    this.onDrawn();
-  }
-
-  #listen() {
-    this.element.on("plotly_relayout", (changes) => {
-      for (const key of Object.keys(changes).filter((each) => each.includes(".range"))) {
-        const axis = key.split(".")[0];
-        this.#zoom[axis] = [...this.element.layout[axis].range];
-      }
-      this.element.classList.toggle("esn-zoomed", Object.keys(this.#zoom).length > 0);
-    });
-    this.element.on("plotly_doubleclick", () => this.unzoom());
-    this.element.on("plotly_click", ({ points }) => this.onClick(points[0]));
-  }
-
-  unzoom() {
-    this.#zoom = {};
-    this.element.classList.remove("esn-zoomed");
-    Plotly.purge(this.element);
-    this.#draw();
-  }
-
-  save(filename, format) {
-    Plotly.downloadImage(this.element, { filename, format, scale: format === "png" ? 3 : 1, ...this.size });
-  }
-
-  close() {
-    this.#figure = undefined;
-    this.resizes.disconnect();
-    Plotly?.purge(this.element);
-  }
-}
+import { Graph } from "./graph.js";
+import { savePicture } from "./picture.js";
+import { ARROWS, Pointer } from "./pointer.js";
 
 export class PlotPanel {
   #graphs = [];
@@ -114,11 +11,13 @@ export class PlotPanel {
     Object.assign(this, { spec, inputs, plotly, part: `figure:${spec.name}` });
     const action = (label, title, onclick, attributes) => el("button", { title, onclick, ...attributes }, label);
     const save = (format) =>
-      action(format.toUpperCase(), `Save “${spec.title}” as ${format.toUpperCase()}`, () =>
-        this.#graphs[0]?.save(spec.name, format),
-      );
+      action(format.toUpperCase(), `Save “${spec.title}” as ${format.toUpperCase()}`, () => this.#save(format));
     const unzoom = () => this.#graphs.forEach((graph) => graph.unzoom());
     this.area = el("div", { class: "esn-graphs", role: "group", "aria-label": spec.title });
+    if (spec.click) {
+      Object.assign(this.area, { tabIndex: 0, ariaLabel: `${spec.title}: pick a cell with the arrow keys, and press Enter` });
+      this.area.addEventListener("keydown", (event) => this.#pressKey(event));
+    }
     this.element = el(
       "figure",
       { class: "esn-plot", "data-plot": spec.name, style: `flex-grow: ${spec.width}; --height: ${spec.height}` },
@@ -143,6 +42,21 @@ export class PlotPanel {
     }
     while (this.#graphs.length < figures.length) this.#addGraph();
     figures.forEach((figure, i) => this.#graphs[i].show(figure, theme, isHeld));
+  }
+
+  async #save(format) {
+    const views = this.#graphs.map((graph) => graph.view);
+    if (this.pointer) views[0].data.push(this.pointer.trace(views[0].layout.font.color));
+    if (views.length > 1) [views[0].label, views[1].label] = ["B, now", "A, pinned"];
+    if (views.length) savePicture(await this.plotly, views.reverse(), this.spec.name, format);
+  }
+
+  #pressKey(event) {
+    const [graph] = this.#graphs;
+    if (ARROWS[event.key]) graph?.stepCell(graph.cell ? ARROWS[event.key] : [0, 0]);
+    else if (event.key === "Enter" && graph?.cell) this.inputs.act([this.spec.click, graph.cell.join()]);
+    else return;
+    event.preventDefault();
   }
 
   #addGraph() {

@@ -1,7 +1,7 @@
 // Lets a drag anywhere over a plot's first axes set two values. The marker never waits.
 import { clamp, el, onDrag } from "./dom.js";
 
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const KEY_STEP_PIXELS = 8;
 
 export class Pointer {
@@ -31,6 +31,12 @@ export class Pointer {
       return [name, clamp(integer ? Math.round(value) : Number(value.toPrecision(4)), low, high)];
     });
     this.set(Object.fromEntries(entries));
+  }
+
+  // The marker as a trace, for a saved picture.
+  trace(color) {
+    const [x, y] = this.axes.map((axis, i) => [axis.p2d(this.pixels[i])]);
+    return { x, y, mode: "markers", showlegend: false, marker: { symbol: "circle-open", size: 16, color, line: { width: 3 } } };
   }
 
   show(values) {

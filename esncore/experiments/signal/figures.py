@@ -145,7 +145,7 @@ def maps(s: Settings, view: View) -> Figure:
     return parts.figure(
         [parts.raster(strips, -1, 1, colors.SIGNED_SCALE, x0=1 - window, ygap=2)],
         parts.axis("Steps before now", (0.5 - window, 0.5), showgrid=False, zeroline=False),
-        parts.axis("Feature", (len(indices) - 0.5, -0.5), showgrid=False, zeroline=False, **ticks),
+        parts.axis("Feature", (len(indices) - 0.5, -0.5), showgrid=False, zeroline=False) | ticks,
     )
 
 

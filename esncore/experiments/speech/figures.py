@@ -13,7 +13,7 @@ from esncore.experiments.settings import BaseSettings
 from esncore.experiments.speech.data import corpus, held_out, held_out_speakers
 from esncore.experiments.speech.network import ASSOCIATION, network, recall_of
 from esncore.experiments.speech.settings import Settings
-from esncore.experiments.speech.sound import VERSIONS, clip_level, clip_samples, clip_scores
+from esncore.experiments.speech.sound import VERSIONS, clip_level, clip_samples, clip_scores, sounds
 from esncore.figures import association, colors, parts
 from esncore.figures.plot import Figure, Figures, Plot
 
@@ -138,6 +138,7 @@ PLOTS = {
         "All but the original lack phase, which Griffin-Lim guesses: the true spectrum is the "
         "best a decoder can sound. LSD is the distance from it; STOI is intelligibility, up to 1.",
         spectrograms,
+        playhead=True,
         height=360,
     ),
     "waveforms": Plot(
@@ -163,4 +164,4 @@ PLOTS = {
     "errors": Plot("Training and held-out error", association.ERRORS_CAPTION, errors),
     "residuals": Plot("Settling, in the slowest frame", association.RESIDUALS_CAPTION, residuals),
 }
-FIGURES = Figures(PLOTS, View, notes=notes, players=players)
+FIGURES = Figures(PLOTS, View, notes=notes, players=players, sound=lambda s, name: sounds(s)[name])

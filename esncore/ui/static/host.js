@@ -15,13 +15,15 @@ const plotly = new Promise((resolve, reject) => {
 const connection = new Connection(new URL(`../socket?address=${encodeURIComponent(ROOT)}`, import.meta.url));
 const uploads = new Map();
 const lastLinks = new Map();
-let board, linkTimer;
+let board, linkTimer, scrollDue;
+const scroller = () => document.querySelector("[data-testid=stMain]");
 
 const pageInAddress = () => location.pathname.slice(ROOT.pathname.length).replace(/\/$/, "") || "home";
 // The address as it was loaded or gone back to. Streamlit's own links carry no query.
-let visited = { page: pageInAddress(), link: location.search.slice(1) };
+const inAddress = () => ({ page: pageInAddress(), link: location.search.slice(1), scroll: history.state?.scroll });
+let visited = inAddress();
 addEventListener("popstate", () => {
-  visited = { page: pageInAddress(), link: location.search.slice(1) };
+  visited = inAddress();
   if (board?.page === visited.page) start(board.page, board.element.parentNode);
 });
 connection.onclose = () => board?.refresh();
@@ -33,8 +35,8 @@ export function mount(page, parent) {
 }
 
 function start(page, parent) {
-  const link = visited?.page === page ? visited.link : withDisplay(lastLinks.get(page));
-  visited = undefined;
+  const { link, scroll = 0 } = visited?.page === page ? visited : { link: withDisplay(lastLinks.get(page)) };
+  [visited, scrollDue] = [undefined, scroll];
   board?.close();
   board = new Board(page, link, { ask: (...message) => connection.ask(...message), show, open, plotly, uploads });
   parent.append(board.element);
@@ -50,7 +52,8 @@ function withDisplay(link = "") {
   return query.toString();
 }
 
-function show({ link, values }) {
+function show({ link, values }, isComplete) {
+  if (isComplete && scrollDue !== undefined) scrollDue = scroller()?.scrollTo(0, scrollDue);
   lastLinks.set(board.page, link);
   document.documentElement.classList.toggle("esn-projected", values.present);
   linkTimer ??= setTimeout(writeLink, LINK_EVERY_MS);
@@ -59,8 +62,10 @@ function show({ link, values }) {
 function writeLink() {
   linkTimer = clearTimeout(linkTimer);
   const link = lastLinks.get(board.page);
-  if (link === undefined || pageInAddress() !== board.page || link === location.search.slice(1)) return;
-  history.replaceState(history.state, "", link ? `?${link}` : location.pathname);
+  const scroll = scrollDue ?? scroller()?.scrollTop;
+  const isSame = link === location.search.slice(1) && scroll === history.state?.scroll;
+  if (link === undefined || pageInAddress() !== board.page || isSame) return;
+  history.replaceState({ ...history.state, scroll }, "", link ? `?${link}` : location.pathname);
 }
 
 // Streamlit follows the history, so this changes the page without reloading it.
@@ -73,4 +78,4 @@ function open(href) {
 }
 
 // Before a click or a reload leaves the page, its address must be up to date.
-for (const kind of ["pointerup", "keyup", "beforeunload"]) addEventListener(kind, () => board && writeLink(), true);
+for (const kind of ["pointerup", "keyup", "scrollend", "beforeunload"]) addEventListener(kind, () => board && writeLink(), true);
