@@ -22,6 +22,36 @@ FLAGS = [
     # No name is looked up, and lectern.test stands for a server on the class's network.
     "--host-resolver-rules=MAP lectern.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# Scripts that let a test see which sounds a page starts, and which files it saves.
+NOTE_SOUNDS = """() => {
+  window.started = [];
+  const start = AudioBufferSourceNode.prototype.start;
+  AudioBufferSourceNode.prototype.start = function (when, offset) {
+    started.push({ when, offset, duration: this.buffer.duration, context: this.context });
+    start.call(this, when, offset);
+  };
+}"""
+NOTE_SAVED_FILES = """() => {
+  window.saved = [];
+  const create = URL.createObjectURL;
+  URL.createObjectURL = (blob) => saved.push(blob) && create(blob);
+}"""
+
+
+def firefox_path():
+    return shutil.which("firefox") or shutil.which("firefox-esr")
+
+
+def launch_firefox(playwright):
+    """The system's own Firefox, over WebDriver BiDi. It looks up no name and asks no proxy."""
+    offline = {"network.dns.disabled": True, "network.proxy.type": 0}
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=firefox_path(), firefox_user_prefs=offline
+    )
+
+
+def launch_chromium(playwright):
+    return playwright.chromium.launch(executable_path=chromium_path(), args=FLAGS)
 
 
 def chromium_path():
@@ -91,7 +121,7 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium_path(), args=FLAGS)
+        yield launch_chromium(playwright)
 
 
 class Visitor:
@@ -101,7 +131,7 @@ class Visitor:
         self.url, self.errors = url, []
         options.setdefault("viewport", {"width": 1280, "height": 720})
         self.page = browser.new_page(**options)
-        self.page.set_default_timeout(45_000)
+        self.page.set_default_timeout(int(os.environ.get('BROWSER_TIMEOUT_MS', 45_000)))
         self.page.on("pageerror", self._note_error)
 
     def _note_error(self, error):

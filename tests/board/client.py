@@ -51,7 +51,7 @@ class Client:
         (button,) = (each for row in rows for each in row if each["label"] == label)
         return self.act(*button["action"]) if "action" in button else self.set(**button["sets"])
 
-    def act(self, action, argument=""):
+    def act(self, action, argument=None):
         return self.send(action=(action, argument))
 
     def reconnect(self):

@@ -4,14 +4,21 @@ from tests import driving
 
 
 @pytest.fixture(scope="session")
-def browser():
-    driving.require(driving.chromium_path(), "Chromium")
-    with driving.chromium() as launched:
-        yield launched
+def playwright():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as started:
+        yield started
 
 
 @pytest.fixture(scope="session")
-def server(browser):
+def browser(playwright):
+    driving.require(driving.chromium_path(), "Chromium")
+    return driving.launch_chromium(playwright)
+
+
+@pytest.fixture(scope="session")
+def server():
     with driving.dashboard("--allow-host", "lectern.test") as process:
         yield process
 

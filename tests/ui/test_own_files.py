@@ -12,14 +12,6 @@ from esncore.experiments import sine
 from tests import driving
 
 MARKUP = "<img src=x>$a$"
-NOTE_SOUNDS = """() => {
-  window.started = [];
-  const start = AudioBufferSourceNode.prototype.start;
-  AudioBufferSourceNode.prototype.start = function (...times) {
-    started.push(this.buffer.duration);
-    start.apply(this, times);
-  };
-}"""
 
 
 def test_an_upload_stays_with_its_visitor_and_its_names_stay_text(visit):
@@ -81,11 +73,14 @@ def test_speech_plays_four_clips_of_an_upload_and_refuses_silence(visit):
     visitor = visit().open("speech")
     seconds = np.arange(24_001) / 16_000
     buzz = 0.2 * (seconds * 120 % 1 - 0.5) * np.sin(np.pi * seconds / 1.5)
-    visitor.upload("buzz.wav", wav(buzz)).page.evaluate(NOTE_SOUNDS)
+    visitor.upload("buzz.wav", wav(buzz)).page.evaluate(driving.NOTE_SOUNDS)
     for count, player in enumerate(visitor.page.locator(".esn-players button").all(), 1):
         player.click()
         visitor.page.wait_for_function(f"started.length === {count}")
-    assert visitor.page.evaluate("started") == [pytest.approx(1.5, abs=0.01)] * 4
+    assert (
+        visitor.page.evaluate("started.map((each) => each.duration)")
+        == [pytest.approx(1.5, abs=0.01)] * 4
+    )
     visitor.upload("quiet.wav", wav(np.zeros(16_000)))
     assert "silent" in visitor.page.locator(".esn-error").inner_text()
 

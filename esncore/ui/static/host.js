@@ -52,8 +52,11 @@ function withDisplay(link = "") {
   return query.toString();
 }
 
-function show({ link, values }, isComplete) {
-  if (isComplete && scrollDue !== undefined) scrollDue = scroller()?.scrollTo(0, scrollDue);
+function show({ link, values }, isPainted) {
+  if (isPainted && scrollDue !== undefined) {
+    scroller()?.scrollTo(0, scrollDue);
+    scrollDue = undefined;
+  }
   lastLinks.set(board.page, link);
   document.documentElement.classList.toggle("esn-projected", values.present);
   linkTimer ??= setTimeout(writeLink, LINK_EVERY_MS);

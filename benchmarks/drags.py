@@ -1,0 +1,90 @@
+"""Drags every main slider in Chromium: `python -m benchmarks.drags [WORD ...]`.
+
+Words pick the addresses that contain them, such as `digits` and `best`. Each drag lasts 3 s and
+takes real mouse events. Each starts from another seed, so no value has been seen before.
+"""
+
+import sys
+import time
+
+import numpy as np
+
+from benchmarks.sliders import sliders
+from tests import driving
+
+DRAG_SECONDS = 3
+EVENTS_A_SECOND = 60
+# Notes the time of every painted frame in which a plot's drawing changed, of every input, of
+# every new sound, and of the moment from which the numbers and plots are exact.
+WATCH = """() => {
+  window.paints = [];
+  let pending = false;
+  const painted = () => { pending = false; paints.push(performance.now()); };
+  new MutationObserver((changes) => {
+    if (pending || !changes.some((c) => c.target.closest?.(".cartesianlayer"))) return;
+    pending = true;
+    requestAnimationFrame(() => setTimeout(painted));
+  }).observe(document.body, {subtree: true, attributeFilter: ["d", "href"], childList: true});
+  const stage = document.querySelector(".esn-stage");
+  stage && new MutationObserver(() => {
+    const old = ".esn-draft, .esn-metrics.esn-stale, .esn-plot.esn-stale";
+    if (document.querySelector(old)) window.exact = undefined;
+    else window.exact ??= performance.now();
+  }).observe(stage, {subtree: true, attributeFilter: ["class"]});
+  const start = AudioBufferSourceNode.prototype.start;
+  AudioBufferSourceNode.prototype.start = function (...times) {
+    window.heard?.push(performance.now());
+    start.apply(this, times);
+  };
+  for (const kind of ["pointerdown", "pointerup"]) {
+    addEventListener(kind, () => (window[kind] = performance.now()), true);
+  }
+}"""
+
+
+def drag(visitor, element, path):
+    """Repaints a second along `path(share of the time)`, and seconds from release to exact."""
+
+    def places():
+        start = time.monotonic()
+        while (elapsed := time.monotonic() - start) < DRAG_SECONDS:
+            yield path(elapsed / DRAG_SECONDS)
+            time.sleep(-(time.monotonic() - start) % (1 / EVENTS_A_SECOND))
+
+    visitor.page.evaluate("paints.length = 0; window.heard = []")
+    visitor.drag(element, places()).rest()
+    return visitor.page.evaluate(
+        """[paints.filter((t) => t < pointerup).length / (pointerup - pointerdown) * 1000,
+            Math.max(0, exact - pointerup) / 1000]"""
+    )
+
+
+def measure(visitor, slider, seed):
+    """From one end of the slider to the other and back to its default, where the hand lets go."""
+    visitor.open(f"{slider.page}?{slider.link}&seed={seed}").page.evaluate(WATCH)
+    track = visitor.control(slider.name).locator("input[type=range]")
+    home = track.evaluate("track => track.value / track.max")
+    near, far = (0.02, 0.98) if home < 0.5 else (0.98, 0.02)
+    end = home + (0.06 if home < 0.5 else -0.06)
+    turn = abs(far - near) / (abs(far - near) + abs(far - end))
+    return drag(visitor, track, lambda t: (np.interp(t, [0, turn, 1], [near, far, end]), 0.5))
+
+
+def main(words):
+    rows = []
+    with driving.chromium() as browser, driving.dashboard() as server:
+        visitor = driving.Visitor(browser, server.url)
+        for seed, slider in enumerate(list(sliders(*words)), 1):
+            rate, release = measure(visitor, slider, seed)
+            # A slider cannot give more pictures than it has stops to pass.
+            most = 1.4 * len(slider.stops) / DRAG_SECONDS
+            rows.append((rate / min(slider.target, most), slider, rate, release))
+            print(f"{slider}: {rate:.0f} a second, {release:.2f} s", file=sys.stderr)
+    print("| Slider | Repaints a second | Target | Release to exact |\n|---|---|---|---|")
+    for share, slider, rate, release in sorted(rows, key=lambda row: row[2]):
+        missed = " **missed**" * (share < 1)
+        print(f"| {slider} | {rate:.0f} | {slider.target}{missed} | {release:.2f} s |")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
