@@ -13,7 +13,7 @@ of tanh is 1, so $J = (1-\lambda) I + \lambda W$. Strong input lowers the slope.
 
 $$
 J(t) = (1-\lambda) I + \lambda\,\mathrm{diag}(\tanh')\,W \qquad
-\text{Lyapunov exponent} = \Big\langle \ln \frac{|J(t)\,\delta(t)|}{|\delta(t)|} \Big\rangle_t
+\text{Lyapunov exponent} = \left\langle \ln \frac{|J(t)\,\delta(t)|}{|\delta(t)|} \right\rangle_t
 $$
 
 **The memory capacity** adds up how well a linear readout $y_k$ gets back the noise that went in

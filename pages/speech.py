@@ -21,9 +21,9 @@ other way round. This is a reconstruction: our copy of the paper lacks section 2
 **The distance** between two power spectra $P$ and $\hat P$ of a clip at RMS 0.05 is
 
 $$
-\text{LSD} = \Big\langle \sqrt{\big\langle \big(10 \log_{10}
-\tfrac{P + 10^{-6}}{\hat P + 10^{-6}}\big)^2 \big\rangle_{\text{bins}}}
-\Big\rangle_{\text{frames}}
+\text{LSD} = \left\langle \sqrt{\left\langle \big(10 \log_{10}
+\tfrac{P + 10^{-6}}{\hat P + 10^{-6}}\big)^2 \right\rangle_{\text{bins}}}
+\right\rangle_{\text{frames}}
 $$
 """
 
