@@ -131,7 +131,7 @@ class Visitor:
         self.url, self.errors = url, []
         options.setdefault("viewport", {"width": 1280, "height": 720})
         self.page = browser.new_page(**options)
-        self.page.set_default_timeout(int(os.environ.get('BROWSER_TIMEOUT_MS', 45_000)))
+        self.page.set_default_timeout(int(os.environ.get("BROWSER_TIMEOUT_MS", 45_000)))
         self.page.on("pageerror", self._note_error)
 
     def _note_error(self, error):
