@@ -9,7 +9,7 @@ from esncore.experiments.digits import gate, networks, strips
 from esncore.experiments.digits.model import DigitModel
 from esncore.experiments.digits.settings import Settings
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
-from esncore.experiments.shared import recovery
+from esncore.experiments.shared import recovery, recovery_checks
 
 MODULE_FEATURES = 30
 
@@ -65,7 +65,9 @@ def measure(s: Settings) -> dict[str, float]:
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
     remedy = "use fewer features or more training digits"
-    checks = networks.comparison(s).diagnoses(s.n_features, remedy, recovery.untrained_condition(s))
+    checks = recovery_checks.check_readout(
+        networks.comparison(s), s.n_features, remedy, recovery_checks.untrained_condition(s)
+    )
     return (*networks.reservoir_diagnoses(s), *checks)
 
 

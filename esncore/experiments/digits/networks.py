@@ -11,7 +11,7 @@ from esncore.experiments.digits import strips
 from esncore.experiments.digits.settings import Settings
 from esncore.experiments.experiment import Diagnosis
 from esncore.experiments.parameters import SettingError
-from esncore.experiments.shared import recovery
+from esncore.experiments.shared import recovery, recovery_checks
 from esncore.experiments.stages import stage
 from esncore.models.modular import ModularReservoir, module_channels
 from esncore.models.reservoir import Reservoir
@@ -87,8 +87,8 @@ def _in_every_module(directions: Array, n_modules: int, joint: Moments) -> Array
 def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
     u = next(strips.training_pairs(s, "Checking the reservoir"))[0].input
     if not s.is_modular:
-        return recovery.check_reservoir(reservoir(s), u)
-    return recovery.check_reservoir(modules(s).reservoir_, u[:, _middle_rows(s)])
+        return recovery_checks.check_reservoir(reservoir(s), u)
+    return recovery_checks.check_reservoir(modules(s).reservoir_, u[:, _middle_rows(s)])
 
 
 @stage

@@ -15,11 +15,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from esncore import progress
 from esncore.arrays import Array
 from esncore.data import distortions
-from esncore.dynamics import activations, remaining_distance
-from esncore.experiments.experiment import Diagnosis, Metric
+from esncore.experiments.experiment import Metric
 from esncore.experiments.parameters import Choice, Number
-from esncore.experiments.settings import BaseSettings
-from esncore.experiments.shared import diagnoses
 from esncore.experiments.stages import clear_cache
 from esncore.models.invariance import InvariantFeatures
 from esncore.models.readout import NestedReadout
@@ -142,43 +139,6 @@ class Comparison:
             "readout": self.readouts["invariant"].first(n_features * self.group),
         }
 
-    def diagnoses(
-        self, n_features: int, remedy: str = "use fewer features", untrained: str | None = None
-    ) -> list[Diagnosis]:
-        """`untrained` names a setting that takes the test outside the training conditions."""
-        test, train = self.metrics(n_features)["nrmse"], float(self.train_errors[:n_features][-1])
-        overfitting = diagnoses.overfitting(train**2, test**2, "n_features", remedy)
-        control, advice = "n_features", "change the feature count or the distortion"
-        if untrained:  # a gap to the training error is then expected
-            overfitting, control = None, untrained
-            advice = f"bring the {untrained.replace('_', ' ')} back to what it was trained on"
-        checks = diagnoses.found(
-            too_few_steps(self.features),
-            diagnoses.rank_deficient(self.features.rank_, n_features),
-            overfitting,
-            diagnoses.worse_than_mean(test, "reconstruction", control, advice),
-        )
-        return list(checks)
-
-
-def too_few_steps(features: InvariantFeatures) -> Diagnosis | None:
-    if features.has_enough_steps_:
-        return None
-    message = (
-        f"{features.n_samples_seen_:,} training steps are too few for {features.rank_} "
-        "independent units, so features can look invariant by chance and get no score: "
-        "use fewer units."
-    )
-    return Diagnosis("too_few_steps", message, "n_units")
-
-
-def untrained_condition(settings: BaseSettings) -> str | None:
-    """The first setting, if any, that makes the held-out data differ in kind from the training."""
-    values = vars(settings)
-    if values["test_distortion"] not in ("same", values["distortion"]):
-        return "test_distortion"
-    return next((n for n in ("test_frequency", "test_strength") if values.get(n, 1) != 1), None)
-
 
 def compare(
     train: Iterable[tuple[Array, Array, Array]], test: Iterable[tuple[Array, Array]], lag: int = 0
@@ -226,16 +186,6 @@ def score(
     errors = {name: by_count(readout.errors(*held_out)) for name, readout in readouts.items()}
     train_errors = by_count(readouts["invariant"].train_errors(train))
     return Comparison(features, readouts, errors, train_errors, group)
-
-
-def check_reservoir(reservoir: Reservoir, u: Array) -> tuple[Diagnosis, ...]:
-    """Whether the units saturate, or fail to forget, on one (T, D) input."""
-    start = u[:200]
-    share = diagnoses.saturated_share(activations(reservoir, reservoir.transform(start)))
-    remembers = diagnoses.not_forgetting(remaining_distance(reservoir, start))
-    if remembers:  # a slow reservoir may only need longer
-        remembers = diagnoses.not_forgetting(remaining_distance(reservoir, u[:3000]))
-    return diagnoses.found(diagnoses.saturated(share), remembers)
 
 
 def correlation_maps(features: Array, u: Array, window: int = 12) -> Array:

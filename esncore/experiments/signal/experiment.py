@@ -12,7 +12,7 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.data.signals import sample_at
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
-from esncore.experiments.shared import recovery
+from esncore.experiments.shared import recovery, recovery_checks
 from esncore.experiments.signal.data import series
 from esncore.experiments.signal.model import SignalModel, aligned_rows
 from esncore.experiments.signal.runs import (
@@ -45,7 +45,7 @@ def feature_count(s: Settings) -> int:
 @stage
 def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
     start = distorted_input(s, slice(0, min(series(s).split, 3000)), "training 0", is_first=True)
-    return recovery.check_reservoir(reservoir(s), start.values)
+    return recovery_checks.check_reservoir(reservoir(s), start.values)
 
 
 def scored_input_and_target(s: Settings) -> tuple[Array, Array]:
@@ -132,7 +132,9 @@ def measure(s: Settings) -> dict[str, float]:
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
     found, n_features, error = comparison(s), feature_count(s), measure(s)["nrmse"]
-    of_readout = found.diagnoses(n_features, "use fewer features or a longer series")
+    of_readout = recovery_checks.check_readout(
+        found, n_features, "use fewer features or a longer series"
+    )
     # Varied stretches spread widely, which lowers the training error, so a gap alone says little.
     if found.errors["invariant"][:n_features].min() > 0.9 * error:
         of_readout = [check for check in of_readout if check.code != "overfitting"]

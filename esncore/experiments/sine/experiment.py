@@ -9,7 +9,7 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.experiments.experiment import Diagnosis, Experiment
-from esncore.experiments.shared import recovery
+from esncore.experiments.shared import recovery, recovery_checks
 from esncore.experiments.sine.data import held_out_pair
 from esncore.experiments.sine.network import (
     WASHOUT,
@@ -57,7 +57,9 @@ def measure(s: Settings) -> dict[str, float]:
 
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
-    checks = comparison(s).diagnoses(s.n_features, untrained=recovery.untrained_condition(s))
+    checks = recovery_checks.check_readout(
+        comparison(s), s.n_features, untrained=recovery_checks.untrained_condition(s)
+    )
     return (*reservoir_diagnoses(s), *checks)
 
 

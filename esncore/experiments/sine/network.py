@@ -8,7 +8,7 @@ from esncore import progress
 from esncore.arrays import Array
 from esncore.data.distortions import Distorted
 from esncore.experiments.experiment import Diagnosis
-from esncore.experiments.shared import recovery
+from esncore.experiments.shared import recovery, recovery_checks
 from esncore.experiments.sine.data import held_out_pair, training_pair
 from esncore.experiments.sine.settings import Settings
 from esncore.experiments.stages import stage
@@ -46,7 +46,7 @@ def comparison(s: Settings) -> recovery.Comparison:
 
 @stage
 def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
-    return recovery.check_reservoir(reservoir(s), training_pair(s, 0).first.values)
+    return recovery_checks.check_reservoir(reservoir(s), training_pair(s, 0).first.values)
 
 
 @stage
