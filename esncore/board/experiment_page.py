@@ -8,8 +8,6 @@ from esncore.board import dialogs, uploads
 from esncore.board.controls import action_button, button, toggle
 from esncore.board.links import Declaration, Form, Values, from_query
 from esncore.board.page import Files, Published, Task
-from esncore.board.parts import part
-from esncore.board.readings import readings
 from esncore.board.run_page import Rows, RunPage, declared, declared_with_preset, names_in
 from esncore.board.scorecard_table import claim_story
 from esncore.board.state import Visitor
@@ -44,6 +42,8 @@ class ExperimentPage(RunPage):
         Paragraphs with **bold** words, and LaTeX between single or double dollar signs.
     metrics
         The numbers above the plots, up to five; by default the first four.
+    tab_metrics, unused
+        For a tab with a task of its own: its numbers, and the settings that it does not use.
     task
         The settings that choose the task, and so survive a change of preset.
     presets
@@ -60,12 +60,15 @@ class ExperimentPage(RunPage):
         tabs: Mapping[str, Rows],
         equations: str,
         metrics: Sequence[str] = (),
+        tab_metrics: Mapping[str, Sequence[str]] | None = None,
+        unused: Mapping[str, Sequence[str]] | None = None,
         task: Sequence[str] = (),
         presets: tuple[str, str] = ("Paper's values", "Our best"),
     ) -> None:
         super().__init__(name, invitation, order)
         self.main, self.equations, self.task, self.presets = main, equations, task, presets
         self.tabs, self.chosen_metrics = tabs, metrics
+        self.tab_metrics, self.unused = tab_metrics or {}, unused or {}
         self.tab_labels = {"-".join(label.lower().split()): label for label in tabs}
 
     def experiment_name(self, values: Mapping[str, Any]) -> str:
@@ -75,7 +78,8 @@ class ExperimentPage(RunPage):
         return self.tabs[self.tab_labels[values["tab"]]]
 
     def metrics(self, values: Values) -> Sequence[str]:
-        return self.chosen_metrics or list(self.experiment(values).metrics)[:4]
+        usual = self.chosen_metrics or list(self.experiment(values).metrics)[:4]
+        return self.tab_metrics.get(self.tab_labels[values["tab"]], usual)
 
     def declare(self, given: Mapping[str, Any]) -> Declaration:
         return {
@@ -112,7 +116,7 @@ class ExperimentPage(RunPage):
                 seed = (result.settings.seed + offset) % N_SEEDS
                 settings = self.settings(vars(result.settings) | {"seed": seed}, {})
                 runs.append(result.experiment.measure(settings))
-        job.publish({"readings": part(readings(self.metrics(task.form.values), results, others))})
+        job.publish({"readings": self.readings(task.form.values, results, others)})
 
     def layout(self, form: Form, published: Published) -> dict[str, Any]:
         values = form.values
@@ -150,7 +154,9 @@ class ExperimentPage(RunPage):
         for name, (parameter, _) in self._plain_settings().items():
             if name not in groups[""]:
                 groups.setdefault(parameter.group, []).append(name)
-        made = self.controls(groups, form, published)
+        unused = self.unused.get(self.tab_labels[form.values["tab"]], ())
+        used = {title: [n for n in names if n not in unused] for title, names in groups.items()}
+        made = self.controls(used, form, published)
         for spec in (spec for group in made for spec in group["controls"]):
             spec["ofTab"] = spec["name"] in of_plots
         return made

@@ -1,7 +1,7 @@
 """The numbers above the plots: this run, the pinned one, and their spread over seeds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import Any
 
@@ -18,6 +18,7 @@ def number_text(value: float) -> str:
 
 def readings(
     names: Sequence[str],
+    helps: Mapping[str, str],
     results: Sequence[Result[Any]],
     over_seeds: Sequence[Sequence[dict[str, float]]] = (),
 ) -> dict[str, Any]:
@@ -39,7 +40,7 @@ def readings(
         {
             "name": name,
             "label": result.experiment.metrics[name].label,
-            "help": result.experiment.metrics[name].help,
+            "help": helps.get(name, result.experiment.metrics[name].help),
             "value": number_text(result.metrics[name]),
             "details": details(name),
         }

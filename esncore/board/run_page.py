@@ -138,7 +138,7 @@ class RunPage(Page):
             "limits": last.get("limits", {}) if is_draft else figures.limits(settings),
             "notes": part(figures.notes(settings)),
             "diagnoses": part(results[0].diagnoses),
-            "readings": part(readings(self.metrics(values), results)),
+            "readings": self.readings(values, results),
         }
         view, runs = build(figures.view_type, values), [result.settings for result in results]
         for name in (name for name in names_in(self.rows(values)) if name in figures.plots):
@@ -148,6 +148,10 @@ class RunPage(Page):
         if figures.sound and f"sound:{task.listening}" in last:
             news[f"sound:{task.listening}"] = _wav(figures.sound(settings, task.listening))
         return news
+
+    def readings(self, values: Values, results: list[Result[Any]], over_seeds: Any = ()) -> Part:
+        helps = self.figures(values).helps(results[0].settings)
+        return part(readings(self.metrics(values), helps, results, over_seeds))
 
     def controls(
         self, groups: Mapping[str, Sequence[str]], form: Form, published: Published

@@ -12,7 +12,7 @@ _HEADS = ("Claim, and how we measure it", "The paper", "Ours", "Our best", "Verd
 
 def to_html(card: Scorecard, shown: str) -> str:
     """A tile for each verdict, and the rows that have the verdict `shown`, or `ALL`."""
-    tiles = [_tile(ALL, len(card.rows()), "in all", shown)]
+    tiles = [_tile(ALL, sum(card.counts().values()), "claims", shown)]
     tiles += [_tile(name, n, _signed(name), shown) for name, n in card.counts().items()]
     heads = "".join(f'<th scope="col">{head}</th>' for head in _HEADS)
     tables = [
@@ -58,7 +58,8 @@ def _tile(verdict: str, count: int, label: str, shown: str) -> str:
 
 
 def _section(section: Section, shown: str) -> str:
-    if not (rows := [row for row in section.rows if shown in (ALL, row.verdict)]):
+    rows = [r for r in section.rows if shown == ALL or (r.verdict == shown and not r.is_extension)]
+    if not rows:
         return ""
     heading = f"{escape(section.title)} <small>{escape(section.caption())}</small>"
     return (
@@ -73,10 +74,11 @@ def _ours(ours: Ours, row: Row) -> str:
 
 
 def _row(row: Row) -> str:
-    mark = " <em>our extension</em>" if row.is_extension else ""
+    mark = " <em>our extension, not counted</em>" if row.is_extension else ""
+    printed = row.printed and f"Without our additions: {number(row.printed.median, row.unit)}"
     cells = (
         escape(row.stated),
-        _ours(row.paper, row),
+        _ours(row.paper, row) + (f"<small>{printed}</small>" if printed else ""),
         _ours(row.best, row),
         f"<b>{_signed(row.verdict)}</b><small>{escape(row.reason)}</small>",
     )

@@ -46,6 +46,7 @@ class Figures:
     ----------
     view_type : the settings that choose what to look at.
     notes : gives sentences about the run, such as what was read from a file.
+    helps : gives the help of each metric that means something else under these settings.
     players : maps the names of the run's sounds to the captions of their players.
     sound : also takes one of those names, and gives that clip alone.
     choices : gives what each `Names` setting can pick from.
@@ -56,6 +57,7 @@ class Figures:
     view_type: type[BaseSettings] = BaseSettings
     _: KW_ONLY
     notes: Callable[[Any], list[str]] = lambda _: []
+    helps: Callable[[Any], dict[str, str]] = lambda _: {}
     players: Callable[[Any], dict[str, str]] = lambda _: {}
     sound: Callable[[Any, str], Array] | None = None
     choices: Callable[[Any], dict[str, list[str]]] = lambda _: {}

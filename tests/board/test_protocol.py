@@ -40,7 +40,7 @@ def test_a_page_names_only_what_its_experiment_has(name):
     panels = {*figures.plots, *figures.sketches(), PLAYERS}
     assert {each for rows in page.tabs.values() for each in names_in(rows)} <= panels
     assert {*page.main, *page.task} <= set(page.form({}).values)
-    assert set(page.metrics({})) <= set(experiments.get(name).metrics)
+    assert set(page.metrics(page.form({}).values)) <= set(experiments.get(name).metrics)
     blocks = Client(name).press("Equations").reply["dialog"]["tabs"][""]
     assert any("<math" in html for _, html in blocks)
     assert not any(mark in html for _, html in blocks for mark in ("\\", "$", "**"))
