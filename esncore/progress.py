@@ -5,20 +5,20 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 Listener = Callable[[str, float | None], None]
-_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_listeners: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=())
 
 
 def report(doing: str, fraction: float | None = None) -> None:
-    """Tell the listener, if there is one. It may raise to end work that nobody wants any more."""
-    if listener := _listener.get():
+    """Tell the listeners, if there are any. One may raise to end work that nobody wants."""
+    for listener in _listeners.get():
         listener(doing, fraction)
 
 
 @contextmanager
-def listening(listener: Listener | None) -> Iterator[None]:
-    """Send this thread's reports to `listener`."""
-    token = _listener.set(listener)
+def listening(listener: Listener) -> Iterator[None]:
+    """Send the block's reports to `listener` too."""
+    token = _listeners.set((*_listeners.get(), listener))
     try:
         yield
     finally:
-        _listener.reset(token)
+        _listeners.reset(token)

@@ -22,6 +22,10 @@ def dialog(title: str, tabs: dict[str, list[Block]]) -> dict[str, Any]:
     return {"dialog": {"title": title, "tabs": tabs}}
 
 
+def failure(text: str) -> dict[str, Any]:
+    return dialog("That did not work", {"": [("text", text)]})
+
+
 def equations(text: str) -> dict[str, Any]:
     """`text` has paragraphs, **bold** words, and LaTeX between single or double dollar signs."""
     from latex2mathml.converter import convert

@@ -1,9 +1,10 @@
 """An experiment's page, from a short declaration."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from esncore import progress
+from esncore import experiments, progress
 from esncore.board import dialogs, uploads
 from esncore.board.controls import action_button, button, toggle
 from esncore.board.links import Declaration, Form, Values, from_query
@@ -14,6 +15,7 @@ from esncore.board.state import Visitor
 from esncore.experiments.experiment import PRESETS
 from esncore.experiments.parameters import Choice, Number, Switch, Text
 from esncore.experiments.shared_parameters import N_SEEDS
+from esncore.experiments.stages import stage
 from esncore.workers.jobs import Job
 
 _PIN = Text("Pin as A", "Keep this result as A, then change things to compare.", 4000)
@@ -104,19 +106,20 @@ class ExperimentPage(RunPage):
     def _plain_settings(self) -> Declaration:
         return declared(self.experiment({}).settings_type())
 
-    def work(self, task: Task, job: Job) -> None:
-        results = self.show_runs(task, job)
-        if task.is_dragging or not task.form.values["seeds"]:
+    def show_all(self, task: Task, job: Job) -> None:
+        super().show_all(task, job)
+        values, count = task.form.values, task.form.values["n_seeds"]
+        if not values["seeds"]:
             return
-        count = task.form.values["n_seeds"]
-        others: list[list[dict[str, float]]] = [[] for _ in results]
-        for result, runs in zip(results, others, strict=True):
+        runs = filter(None, (self.settings(values, task.files), self.pinned(task.form, task.files)))
+        results = [self.experiment(values).run(settings) for settings in runs]
+        over_seeds: list[list[dict[str, float]]] = [[] for _ in results]
+        for result, metrics in zip(results, over_seeds, strict=True):
             for offset in range(count):
                 progress.report("Running other seeds", offset / count)
                 seed = (result.settings.seed + offset) % N_SEEDS
-                settings = self.settings(vars(result.settings) | {"seed": seed}, {})
-                runs.append(result.experiment.measure(settings))
-        job.publish({"readings": self.readings(task.form.values, results, others)})
+                metrics.append(_metrics(replace(result.settings, seed=seed), self.name))
+        job.publish({"readings": self.readings(values, results, over_seeds)})
 
     def layout(self, form: Form, published: Published) -> dict[str, Any]:
         values = form.values
@@ -192,3 +195,9 @@ class ExperimentPage(RunPage):
 
             return {"save": (argument, downloads(result)[argument]())}
         return super().act(action, argument, visitor)
+
+
+@stage
+def _metrics(settings: Any, experiment: str) -> dict[str, float]:
+    """Cached by itself, since a large run's other stages soon push each other out."""
+    return experiments.get(experiment).measure(settings)

@@ -72,10 +72,6 @@ class Page(ABC):
         """The values that these changes put back to their defaults."""
         return []
 
-    def queue(self, form: Form) -> str | None:
-        """The queue in which the job waits for its turn, if any."""
-        return None
-
     def act(self, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
         """What a button gives: a `dialog` to show, a page to `open`, or a file to `save`."""
         raise ValueError("This page cannot do that; reload it.")

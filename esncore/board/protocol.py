@@ -12,18 +12,23 @@ from typing import Any
 
 import orjson
 
-from esncore.board import uploads
+from esncore.board import dialogs, uploads
 from esncore.board.links import Values, from_query
 from esncore.board.page import DISPLAY, Page, Task, pages
 from esncore.board.parts import Part, part
 from esncore.board.state import PageState, Visitor
-from esncore.workers.jobs import Job, explained
+from esncore.workers.jobs import Job
+from esncore.workers.turns import in_turn
 
 # A newer request supersedes work that outlasts its first wait. In a drag one always follows, so
 # there the wait is long enough for slow frames too.
 DRAG_WAIT_SECONDS = 1.0
 FIRST_WAIT_SECONDS = 0.15
 LATER_WAIT_SECONDS = 0.1
+_NO_ROOM = (
+    "The server has no room for this file beside its other visitors'. Try again later, upload a "
+    "part of it, or start esncore with a larger --memory."
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ class Request:
     is_dragging : whether a hand is still moving a control, so that a draft will do.
     listening : the name of the sound that is playing.
     upload : a setting and the name of a file for it, whose bytes are `content`.
+        A host that has no room for them gives None.
     action : what a button asks for, and its argument; see `Page.act`.
     """
 
@@ -49,7 +55,7 @@ class Request:
     listening: str = ""
     upload: tuple[str, str] | None = None
     action: tuple[str, Any] | None = None
-    content: bytes = b""
+    content: bytes | None = b""
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ class Reply:
 def answer(request: Request, visitor: Visitor) -> Reply:
     page, is_arrival = pages()[request.page], visitor.page != request.page
     if is_arrival:
-        visitor.leave()
+        visitor.stop_work()
         visitor.page = page.name
     state = visitor.pages.setdefault(page.name, PageState())
     _update_values(page, state, visitor, request, is_arrival)
@@ -93,6 +99,7 @@ def answer(request: Request, visitor: Visitor) -> Reply:
         "bodies": {d: orjson.Fragment(each.body) for d, each in new.items() if not each.is_binary},
         "files": {d: attached(each.body) for d, each in new.items() if each.is_binary},
         **(_acted(page, *request.action, visitor) if request.action else {}),
+        **(dialogs.failure(_NO_ROOM) if request.content is None else {}),
     }
     return Reply(orjson.dumps(reply, default=attached), buffers)
 
@@ -108,7 +115,8 @@ def _update_values(
             f"The link's {name[:40]!r} is not a setting here." for name in unknown
         ]
     changes = dict(request.changes)
-    if request.upload:
+    file = None
+    if request.upload and request.content is not None:
         setting, name = request.upload
         file = uploads.received(name, request.content)
         changes[setting] = uploads.reference(file)
@@ -128,7 +136,7 @@ def _update_values(
             given = form.changed | dict.fromkeys(outdated) | changes
         form = page.form({name: value for name, value in given.items() if value is not None})
         state.notices = form.notices
-    if request.upload:
+    if file:
         visitor.uploads[uploads.reference(file)] = file
     if form.values.get(page.subject) != state.form.values.get(page.subject):
         state.published = {}
@@ -154,7 +162,7 @@ def _advance_job(
         task = Task(
             form, visitor.files(form), state.published, request.is_dragging, request.listening
         )
-        state.job = Job(partial(page.work, task), page.queue(form))
+        state.job = Job(partial(page.work, task))
         state.job_values, state.is_for_drag = form.values, request.is_dragging
     if state.collect(wait):
         return {"busy": None, "error": state.job.error}
@@ -162,9 +170,7 @@ def _advance_job(
 
 
 def _acted(page: Page, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
-    try:
-        return page.act(action, argument, visitor)
-    except Exception as error:
-        return {
-            "dialog": {"title": "That did not work", "tabs": {"": [["text", explained(error)]]}}
-        }
+    """Making a file can be as much work as a run, so it takes its turn like one."""
+    job = Job(lambda job: job.publish(in_turn(partial(page.act, action, argument, visitor))))
+    outcome, _ = job.collect(None)
+    return dialogs.failure(job.error) if job.error else outcome

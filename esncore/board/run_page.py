@@ -23,6 +23,7 @@ from esncore.figures import signs
 from esncore.figures.comparison import overlaid
 from esncore.figures.plot import PLAYERS, Figures, Plot, figures_of
 from esncore.figures.theme import finished
+from esncore.workers import turns
 from esncore.workers.jobs import Job
 
 # Rows of plot names. A list inside a row stacks its plots.
@@ -94,30 +95,39 @@ class RunPage(Page):
     def settings(self, values: Values, files: Files) -> Any:
         return build(self.experiment(values).settings_type, {**values, **files})
 
-    def queue(self, form: Form) -> str | None:
-        return self.experiment_name(form.values)
-
     def work(self, task: Task, job: Job) -> None:
-        self.show_runs(task, job)
+        """On a crowded server every change gets a draft first, so that nobody waits for a picture."""
+        level = turns.QUICK
+        if task.is_dragging or (turns.is_crowded() and task.last):
+            is_draft = turns.in_turn(partial(self._show_frame, task, job, may_draft=True))
+            level = turns.ORDINARY if is_draft else turns.QUICK
+        if not task.is_dragging:
+            turns.in_turn(partial(self.show_all, task, job), level)
 
-    def show_runs(self, task: Task, job: Job) -> list[Result[Any]]:
-        """Publish the numbers and plots, and then the sounds. Gives the run, and any pinned one."""
-        values, figures = task.form.values, self.figures(task.form.values)
-        settings = self.settings(values, task.files)
+    def show_all(self, task: Task, job: Job) -> None:
+        """Publish the exact numbers and plots, and then the sounds."""
+        values = task.form.values
+        self._show_frame(task, job, may_draft=False)
+        if PLAYERS in names_in(self.rows(values)):
+            settings = self.settings(values, task.files)
+            sounds = self.experiment(values).sounds(settings)
+            job.publish({f"sound:{name}": _wav(clip) for name, clip in sounds.items()})
+            job.publish({PLAYERS: part(self.figures(values).players(settings))})
+
+    def _show_frame(self, task: Task, job: Job, *, may_draft: bool) -> bool:
+        """Tells whether the frame was a draft."""
+        settings = self.settings(task.form.values, task.files)
         frame = partial(self._frame, task, settings)
         try:
-            news, is_draft = drafts.exact_or_draft(frame) if task.is_dragging else (frame(), False)
+            news, is_draft = drafts.exact_or_draft(frame) if may_draft else (frame(), False)
         except ValueError:
             # Picking other columns may be the remedy, so they must be on offer.
-            job.publish({"choices": figures.choices(settings)})
+            job.publish({"choices": self.figures(task.form.values).choices(settings)})
             raise
-        # A draft is only for the eye, so it is not kept for exports or for later frames.
-        results: list[Result[Any]] = news.pop("results") if is_draft else news["results"]
+        if is_draft:  # it is only for the eye, and must not reach an export or a later frame
+            del news["results"]
         job.publish(news | {"draft": part(is_draft)})
-        if PLAYERS in names_in(self.rows(values)) and not task.is_dragging:
-            job.publish({f"sound:{n}": _wav(clip) for n, clip in results[0].sounds().items()})
-            job.publish({PLAYERS: part(figures.players(settings))})
-        return results
+        return is_draft
 
     def _frame(self, task: Task, settings: Any) -> dict[str, Any]:
         """All that the open tab shows of the run, and the sound that is playing."""

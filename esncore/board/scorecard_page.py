@@ -68,7 +68,7 @@ class ScorecardPage(Page):
             return super().act(action, argument, visitor)
         with self._starting:
             if not self._is_running():
-                self.recomputation = Job(self._recompute, None)
+                self.recomputation = Job(self._recompute)
         visitor.pages[self.name].stop()  # so that the visitor's next job follows it
         return {"busy": {"doing": "Recomputing", "fraction": None}}
 

@@ -69,8 +69,8 @@ def _section(section: Section, shown: str) -> str:
 
 
 def _ours(ours: Ours, row: Row) -> str:
-    link = f'<a href="{escape(ours.link)}&amp;claim={row.id}">{escape(number(ours.median, row.unit))}</a>'
-    return f"{link}<small>{ours.spread()}</small>"
+    href, value = escape(f"{ours.link}&claim={row.id}"), escape(number(ours.median, row.unit))
+    return f'<a href="{href}">{value}</a><small>{ours.spread()}</small>'
 
 
 def _row(row: Row) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from esncore.board.links import Form, Values
 from esncore.board.uploads import references
+from esncore.experiments import stages
 from esncore.experiments.user_file import UserFile
 from esncore.workers.jobs import Job
 
@@ -45,7 +46,7 @@ class PageState:
         self.job = self.job_values = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Visitor:
     """`address` is where the pages are, and `is_public` whether others can open that address."""
 
@@ -65,9 +66,19 @@ class Visitor:
 
     def forget_unused_uploads(self) -> None:
         used = {each for page in self.pages.values() for each in references(page.form).values()}
-        self.uploads = {name: file for name, file in self.uploads.items() if name in used}
+        for name in self.uploads.keys() - used:
+            stages.forget(self.uploads.pop(name))
 
-    def leave(self) -> None:
-        """Call off all of the visitor's work."""
+    def upload_bytes(self) -> int:
+        contents = (file.content for file in self.uploads.values())
+        return sum(len(content) for content in contents if isinstance(content, bytes))
+
+    def stop_work(self) -> None:
         for page in self.pages.values():
             page.stop()
+
+    def leave(self) -> None:
+        """End the visitor's work, and drop their uploads and what was computed from those."""
+        self.stop_work()
+        self.pages.clear()
+        self.forget_unused_uploads()

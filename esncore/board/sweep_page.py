@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from esncore.experiments.parameters import Choice, Number, Switch
 from esncore.figures.sweep import landscape_figure
 from esncore.figures.theme import finished
 from esncore.workers.jobs import Job
+from esncore.workers.turns import ORDINARY, in_turn
 
 _EXPERIMENT = Choice(
     "Experiment", "The one to run in every cell.", {n: n.title() for n in experiments.NAMES}
@@ -60,9 +62,6 @@ class SweepPage(RunPage):
 
     def experiment_name(self, values: Mapping[str, Any]) -> str:
         return str(value_of(_EXPERIMENT, "sine", "experiment", values))
-
-    def queue(self, form: Form) -> None:
-        return None  # the work is done in other processes
 
     def opening(self, given: Values, visitor: Visitor) -> Values:
         """A sweep starts running, on the file that the visitor has on the experiment's page."""
@@ -127,7 +126,7 @@ class SweepPage(RunPage):
         is_same = "landscape" in last and last["landscape"].sweep == sweep
         landscape = last["landscape"] if is_same else sweeps.Landscape(sweep)
         outcomes = dict(last["outcomes"]) if is_same else {}
-        choices = self.figures(values).choices(sweep.settings)
+        choices = in_turn(partial(self.figures(values).choices, sweep.settings))
 
         def publish(edge: Any = None) -> None:
             figure = landscape_figure(landscape, values["metric"], edge)
@@ -149,7 +148,7 @@ class SweepPage(RunPage):
                     publish()
         publish()
         if values["edge"] and sweeps.has_edge(sweep) and not values["stopped"]:
-            publish(sweeps.edge_of_stability(sweep))
+            publish(in_turn(partial(sweeps.edge_of_stability, sweep), ORDINARY))
 
     def layout(self, form: Form, published: Published) -> dict[str, Any]:
         values, axes = form.values, [form.values["x"], form.values["y"]]

@@ -16,6 +16,7 @@ from typing import Any
 from esncore.cli.flags import Parser
 from esncore.paths import APP_ROOT
 from esncore.ui.address import hosts_for_others, is_loopback, url_for
+from esncore.workers import memory
 
 FIRST_PORT = 8501
 
@@ -33,9 +34,19 @@ def main(arguments: list[str]) -> None:
     parser.add_argument(
         "--allow-host", action="append", metavar="NAME", help="answer to a proxy's name too"
     )
+    parser.add_argument(
+        "--memory",
+        type=float,
+        default=memory.DEFAULT_GIGABYTES,
+        metavar="GB",
+        help="what several visitors may use together; default: %(default)g",
+    )
     parser.add_argument("--lessons", type=Path, metavar="DIR", help="your own lesson files")
     parser.add_argument("--version", action="version", version=version("esncore"))
     options = parser.parse_args(arguments)
+    if not options.memory >= memory.DEFAULT_GIGABYTES:
+        raise ValueError(f"--memory must be at least {memory.DEFAULT_GIGABYTES:g} (GB).")
+    memory.budget.size = options.memory * 1e9
     port, path = _free_port(options.host, options.port), options.base_path.strip("/")
     if options.lessons:
         from esncore.board.lessons import FOLDER_VARIABLE, read_lessons

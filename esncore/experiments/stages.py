@@ -22,6 +22,8 @@ _KEY_BYTES = 2048
 S = TypeVar("S", bound=BaseSettings)
 T = TypeVar("T")
 P = ParamSpec("P")
+# The call, the names of the settings that it read, and their values.
+Key = tuple[Hashable, tuple[str, ...], tuple[Any, ...]]
 
 
 def size_in_bytes(value: Any, seen: set[int] | None = None) -> int:
@@ -43,7 +45,7 @@ def size_in_bytes(value: Any, seen: set[int] | None = None) -> int:
     return sys.getsizeof(value) + sum(size_in_bytes(part, seen) for part in parts)
 
 
-_cache: LRUCache[Hashable, tuple[Any, int]] = LRUCache(MAX_BYTES, getsizeof=lambda e: e[1])
+_cache: LRUCache[Key, tuple[Any, int]] = LRUCache(MAX_BYTES, getsizeof=lambda e: e[1])
 _lock = threading.Lock()
 _under_way: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
@@ -53,6 +55,21 @@ def clear_cache() -> None:
         _cache.clear()
 
 
+def evict(n_bytes: float) -> None:
+    """Drop about that much of what has been unused for longest."""
+    with _lock:
+        left = _cache.currsize - n_bytes
+        while _cache and _cache.currsize > left:
+            _cache.popitem()
+
+
+def forget(file: UserFile) -> None:
+    """Drop all that was computed from a file."""
+    with _lock:
+        for key in [key for key in _cache if (file.name, file.digest) in key[-1]]:
+            del _cache[key]
+
+
 def limit_cache(max_bytes: int) -> None:
     """Empty the cache and give it another budget."""
     global _cache
@@ -60,7 +77,7 @@ def limit_cache(max_bytes: int) -> None:
         _cache = LRUCache(max_bytes, getsizeof=_cache.getsizeof)
 
 
-def _key(call: Hashable, names: tuple[str, ...], settings: BaseSettings) -> Hashable:
+def _key(call: Hashable, names: tuple[str, ...], settings: BaseSettings) -> Key:
     values = {**vars(settings), drafts.DRAFT: drafts.mode.get() == "draft"}
     # A key must not keep an upload's bytes alive.
     plain = [(v.name, v.digest) if isinstance(v := values[n], UserFile) else v for n in names]
@@ -68,15 +85,15 @@ def _key(call: Hashable, names: tuple[str, ...], settings: BaseSettings) -> Hash
 
 
 @contextmanager
-def _holding(turn: Any) -> Iterator[None]:
-    """Like `with turn`, but the wait can be called off."""
+def _acquired(lock: Any) -> Iterator[None]:
+    """Like `with lock`, but the wait can be called off."""
     progress.report("")
-    while not turn.acquire(timeout=0.05):
+    while not lock.acquire(timeout=0.05):
         progress.report("")
     try:
         yield
     finally:
-        turn.release()
+        lock.release()
 
 
 def stage(compute: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P], T]:
@@ -98,8 +115,8 @@ def stage(compute: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
         # A class that opens one page together should compute it once.
         with _lock:
             known = sorted(set().union(*read_sets.get(type(settings), [settings.parameters()])))
-            turn = _under_way.setdefault(_key(call, tuple(known), settings), threading.RLock())
-        with _holding(turn):
+            lock = _under_way.setdefault(_key(call, tuple(known), settings), threading.RLock())
+        with _acquired(lock):
             if found := find(call, settings):
                 return found
             with noting_reads() as reads:

@@ -1,9 +1,10 @@
 """Carries the board's requests and replies over a WebSocket. A connection is a visit.
 
-A message is any number of binary frames and then a text frame with its JSON. The frames of a
-request are the pieces of one upload, and each frame of a reply is one of its buffers.
+A request is a text frame of JSON, whose `size` says how many bytes of an upload follow in binary
+frames. A reply is a binary frame for each of its buffers, and then a text frame of JSON.
 """
 
+import io
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -16,6 +17,7 @@ from esncore.board.protocol import Request, answer
 from esncore.board.state import Visitor
 from esncore.data.readers.source import MAX_BYTES
 from esncore.ui.address import shared_url
+from esncore.workers import memory
 
 _POLICY_VIOLATION = 1008
 
@@ -31,16 +33,18 @@ async def serve(socket: WebSocket) -> None:
     # An answer mostly waits for its job, so visitors should not also wait for threads.
     own_thread = CapacityLimiter(1)
     try:
-        with suppress(WebSocketDisconnect):
+        with suppress(WebSocketDisconnect), memory.budget.visit(visitor):
             while True:
-                request = await _receive(socket)
+                request = await _receive(socket, visitor)
                 reply = await to_thread.run_sync(answer, request, visitor, limiter=own_thread)
                 del request  # or its upload would be held until the next one
+                memory.budget.hold_uploads(visitor, visitor.upload_bytes())
                 for buffer in reply.buffers:
                     await socket.send_bytes(buffer)
                 await socket.send_text(reply.json.decode())
     finally:
         visitor.leave()
+        memory.release_freed_memory()
 
 
 def _is_same_site(socket: WebSocket) -> bool:
@@ -49,12 +53,12 @@ def _is_same_site(socket: WebSocket) -> bool:
     return origin is None or urlsplit(origin).netloc == socket.headers.get("host")
 
 
-async def _receive(socket: WebSocket) -> Request:
-    pieces, size = [], 0
-    while piece := (message := await socket.receive()).get("bytes"):
-        pieces.append(piece)
-        if (size := size + len(piece)) > MAX_BYTES:  # the page refuses such a file before sending
-            raise WebSocketDisconnect
-    if not message.get("text"):
-        raise WebSocketDisconnect
-    return Request(**orjson.loads(message["text"]), content=b"".join(pieces))
+async def _receive(socket: WebSocket, visitor: Visitor) -> Request:
+    fields = orjson.loads(await socket.receive_text())
+    size, content = fields.pop("size", 0), io.BytesIO()
+    fits = size <= MAX_BYTES and memory.budget.hold_uploads(visitor, visitor.upload_bytes() + size)
+    while size > 0:
+        size -= len(piece := await socket.receive_bytes())
+        if fits:
+            content.write(piece)
+    return Request(**fields, content=content.getvalue() if fits else None)

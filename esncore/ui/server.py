@@ -19,7 +19,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from esncore.ui import connection
 from esncore.ui.address import is_loopback, url_for
-from esncore.workers import allocator, pool
+from esncore.workers import memory, pool
 
 # The pattern matches under any base path.
 _ROOT = "/{base:path}_esncore"
@@ -81,7 +81,7 @@ def _warm_up() -> None:
 
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
-    allocator.share_one_heap()
+    memory.share_one_heap()
     threading.Thread(target=_warm_up, daemon=True).start()
     yield
     pool.stop()

@@ -5,7 +5,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from esncore.experiments import signal
+from esncore.experiments import signal, stages
 from esncore.experiments.user_file import UserFile
 from tests.board.client import Client
 from tests.driving import wave_csv
@@ -126,3 +126,15 @@ TestVisit = Visit.TestCase
 TestVisit.settings = settings(
     max_examples=25, stateful_step_count=12, derandomize=True, deadline=None, database=None
 )
+
+
+def test_a_file_for_which_the_server_has_no_room_changes_nothing():
+    client = Client("signal", "strength=0.5").upload("one.csv", None)
+    assert "no room" in str(client.reply["dialog"]) and client.link == "strength=0.5"
+
+
+def test_nothing_of_an_upload_outlasts_its_visitor():
+    client = Client("signal").upload("private.csv", FILES["one.csv"])
+    assert "private.csv" in str(list(stages._cache))
+    client.visitor.leave()
+    assert "private.csv" not in str(list(stages._cache)) and not client.visitor.uploads

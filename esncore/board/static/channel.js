@@ -83,7 +83,7 @@ export class Channel {
 
   // The browser keeps each setting's last upload, since the server forgets it with the connection.
   #keep(file, reference, setting) {
-    this.host.uploads.set(`${this.page} ${setting}`, { ...file, reference });
+    if (reference?.startsWith(`${file.name}@`)) this.host.uploads.set(`${this.page} ${setting}`, { ...file, reference });
   }
 
   #resend(missing) {

@@ -13,10 +13,10 @@ export class Connection {
   // Gives the reply with its `buffers`, and fails if the connection does.
   async ask(request, content = new ArrayBuffer()) {
     const socket = await (this.#opened ??= this.#open());
+    socket.send(JSON.stringify({ ...request, size: content.byteLength }));
     for (let start = 0; start < content.byteLength; start += PIECE_BYTES) {
       socket.send(content.slice(start, start + PIECE_BYTES));
     }
-    socket.send(JSON.stringify(request));
     return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
   }
 
