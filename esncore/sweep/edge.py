@@ -66,9 +66,9 @@ def _edge(
         return bool(forgets) and lyapunov_exponent(reservoir, u) < highest_exponent
 
     def crossing(leak: float) -> float:
-        # Without recurrence, a reservoir forgets at the leak rate of its slowest unit.
-        slowest = 1 - np.exp(lyapunov_exponent(reservoir_at(0, leak), u))
-        highest = _NEARLY_ZERO * slowest
+        # No reservoir forgets faster than its slowest unit, which a weight on itself slows.
+        uncoupled = reservoir_at(0, leak)
+        highest = _NEARLY_ZERO * uncoupled.leak_rate * (1 - uncoupled.weights_.diagonal().max())
         marks = [radii[0], *(r for r in _MARKS if radii[0] < r < radii[1]), radii[1]]
         first = next((k for k, r in enumerate(marks) if not is_stable(r, leak, highest)), None)
         if not first:
