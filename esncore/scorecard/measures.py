@@ -1,4 +1,4 @@
-"""Measures that several studies use."""
+"""Measures that several studies use, and the claim that Šakėnas makes of both his tasks."""
 
 from collections.abc import Mapping
 
@@ -6,10 +6,20 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.metrics import nrmse
-from esncore.scorecard.rules import TOLERANCE
+from esncore.scorecard.rules import TOLERANCE, near
+from esncore.scorecard.study import Claim
 
 MOST_INVARIANT = np.arange(5)
 OPTIMUM = "The fewest that come within 5% of their lowest held-out error."
+SMALL_SHARE = Claim(
+    "share",
+    "Sec. 3",
+    "A small share of the features is enough",
+    "10% to 35%",
+    OPTIMUM,
+    near(10, 35),
+    "%",
+)
 
 
 def mismatch(y: Array, y_tilde: Array) -> Array:

@@ -3,7 +3,9 @@ import signal
 import sys
 import threading
 import time
+from concurrent.futures import Future
 from functools import partial
+from itertools import count
 
 import psutil
 import pytest
@@ -69,3 +71,20 @@ def test_a_short_loop_gets_its_turn_during_a_long_one():
     next(long)
     assert results(pool.in_background(abs, [-1])) == [1]
     long.close()
+
+
+def test_after_a_slow_batch_a_loop_leaves_busy_workers_to_others():
+    others, submitted = Future(), []
+
+    def submit(timed, work, batch):
+        submitted.append((batch, others.done()))
+        future = Future()
+        future.set_result((batch, 3600))
+        return future
+
+    batches = pool._batches(abs, [1, 2], submit, 1, {others})
+    assert next(batches) == [1]
+    with progress.listening(lambda *_: next(checks) == 2 and others.set_result(None)):
+        checks = count()
+        assert next(batches) == [2]
+    assert submitted == [([1], False), ([2], True)]

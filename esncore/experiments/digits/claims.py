@@ -11,7 +11,7 @@ from esncore.experiments.shared import recovery
 from esncore.experiments.sine import network as sine_network
 from esncore.metrics import nrmse
 from esncore.scorecard import rules
-from esncore.scorecard.measures import MOST_INVARIANT, OPTIMUM, lead, mismatch, optimum
+from esncore.scorecard.measures import MOST_INVARIANT, OPTIMUM, SMALL_SHARE, lead, mismatch, optimum
 from esncore.scorecard.rules import Incomparable, Within
 from esncore.scorecard.study import SAKENAS, Claim, Numbers, Study, Trial
 
@@ -191,15 +191,7 @@ CLAIMS = (
         rules.SignificantlyBelowOne(),
         "×",
     ),
-    Claim(
-        "share",
-        "Sec. 3",
-        "A small share of the features is enough",
-        "10% to 35%",
-        OPTIMUM,
-        rules.near(10, 35),
-        "%",
-    ),
+    SMALL_SHARE,
     Claim(
         "harder",
         "Sec. 2.2",

@@ -10,7 +10,7 @@ from esncore.arrays import Array
 from esncore.experiments.sine import data, network
 from esncore.experiments.sine.settings import Settings
 from esncore.scorecard import rules
-from esncore.scorecard.measures import MOST_INVARIANT, OPTIMUM, lead, mismatch, optimum
+from esncore.scorecard.measures import MOST_INVARIANT, OPTIMUM, SMALL_SHARE, lead, mismatch, optimum
 from esncore.scorecard.rules import Incomparable
 from esncore.scorecard.study import SAKENAS, Claim, Numbers, Study, Trial
 
@@ -152,15 +152,7 @@ CLAIMS = (
         )
         for basis, words in (("pca", "Principal components"), ("raw", "Raw units"))
     ),
-    Claim(
-        "share-invariant",
-        "Sec. 3",
-        "A small share of the features is enough",
-        "10% to 35%",
-        OPTIMUM,
-        rules.near(10, 35),
-        "%",
-    ),
+    replace(SMALL_SHARE, id="share-invariant"),
 )
 STUDY = Study(
     paper=SAKENAS,
