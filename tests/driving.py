@@ -38,18 +38,6 @@ NOTE_SAVED_FILES = """() => {
 }"""
 
 
-def firefox_path():
-    return shutil.which("firefox") or shutil.which("firefox-esr")
-
-
-def launch_firefox(playwright):
-    """The system's own Firefox, over WebDriver BiDi. It looks up no name and asks no proxy."""
-    offline = {"network.dns.disabled": True, "network.proxy.type": 0}
-    return playwright.firefox.launch(
-        channel="moz-firefox", executable_path=firefox_path(), firefox_user_prefs=offline
-    )
-
-
 def launch_chromium(playwright):
     return playwright.chromium.launch(executable_path=chromium_path(), args=FLAGS)
 
