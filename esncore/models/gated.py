@@ -1,6 +1,7 @@
 """A readout that first estimates the distortion and then undoes it. Our extension."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from esncore.models.base import Estimator
 from esncore.models.readout import Readout, ridge_regression
 from esncore.models.rules import Rule, number
 from esncore.models.sequences import Sequences, named_columns, read_aligned
+from esncore.numerics.moments import Summary, pool, summarise
 from esncore.numerics.whitening import project
 
 Chunk = tuple[Array, Array, Array, Array]
@@ -61,29 +63,44 @@ class GatedReadout(Estimator):
         return self
 
     def fit_chunks(
-        self, chunks: Callable[[], Iterable[Chunk]], classes: Array, *, standardize: bool = True
+        self,
+        chunks: Callable[[], Iterable[Chunk]],
+        classes: Array,
+        *,
+        standardize: bool = True,
+        mapper: Callable[..., Iterable[Summary]] = map,
     ) -> Self:
         """As `fit`, in bounded memory: `chunks()` gives its four arrays in pieces, twice over.
 
         `standardize=False` suits columns of one unit and a true zero, such as pixels: all get the
-        same penalty, and all values of the distortion the same constant.
+        same penalty, and all values of the distortion the same constant. A `mapper` in place of
+        `map` may work on several chunks at once.
         """
         self._check_parameters()
         self.classes_ = np.asarray(classes)
         sums, counts = [], []
 
-        def one_hot() -> Iterator[tuple[Array, Array]]:
-            for x, u, _, values in chunks():
-                sums.append(u.sum(axis=0, dtype=np.float64))
-                counts.append(len(u))
-                yield x, values[:, None] == self.classes_
+        def counted() -> Iterator[Chunk]:
+            for chunk in chunks():
+                sums.append(chunk[1].sum(axis=0, dtype=np.float64))
+                counts.append(len(chunk[1]))
+                yield chunk
 
-        self.gate_ = ridge_regression(one_hot(), self.ridge, standardize=standardize)
-        if standardize:
-            self.mixer_ = self._centred_mixer(chunks(), np.sum(sums, axis=0) / sum(counts))
-        else:
-            gated = ((_products(self._posterior(x), u), target) for x, u, target, _ in chunks())
-            self.mixer_ = ridge_regression(gated, self.ridge)
+        def for_gate(chunk: Chunk) -> Summary:
+            x, _, _, values = chunk
+            return summarise([(x, values[:, None] == self.classes_)])
+
+        def for_mixer(chunk: Chunk) -> Summary:
+            x, u, target, _ = chunk
+            if standardize:
+                u = np.column_stack([u - mean, np.ones(len(u))])
+            return summarise([(_products(self._posterior(x), u), target)])
+
+        regress = partial(ridge_regression, ridge=self.ridge, standardize=standardize)
+        self.gate_ = regress(pool(mapper(for_gate, counted())))
+        mean = np.sum(sums, axis=0) / sum(counts)
+        mixer = regress(pool(mapper(for_mixer, chunks())))
+        self.mixer_ = self._for_raw_input(mixer, mean) if standardize else mixer
         self._mark_fitted(None)
         return self
 
@@ -105,13 +122,8 @@ class GatedReadout(Estimator):
     def _posterior(self, states: Array) -> Array:
         return np.asarray(softmax(self.sharpness * self.gate_.predict(states), axis=1))
 
-    def _centred_mixer(self, chunks: Iterable[Chunk], mean: Array) -> Readout:
-        """Fitted on p ⊗ [u - mean, 1], then rewritten for the raw u."""
-        gated = (
-            (_products(self._posterior(x), np.column_stack([u - mean, np.ones(len(u))])), target)
-            for x, u, target, _ in chunks
-        )
-        fitted = ridge_regression(gated, self.ridge, standardize=True)
+    def _for_raw_input(self, fitted: Readout, mean: Array) -> Readout:
+        """A mixer that was fitted on p ⊗ [u - mean, 1], rewritten for the raw u."""
         weights = fitted.weights.reshape(len(fitted.weights), len(self.classes_), -1)
         shared = fitted.target_mean - fitted.weights @ fitted.state_mean
         constants = (weights @ np.append(-mean, 1)).T + shared

@@ -90,6 +90,15 @@ class InvariantFeatures(Transformer):
         """Add a chunk. Any chunking gives what `fit` gives; the solving waits until first use."""
         return self._add(*_read_pair(x, x_tilde), fresh=not self.__sklearn_is_fitted__())
 
+    def merged(self, later: Self) -> Self:
+        """A copy that has also seen what `later` has, so that chunks can be fitted side by side."""
+        both, kept = copy(self), self._kept_after(later.n_samples_seen_)
+        both.sum_ = self.sum_.faded(kept) + later.sum_
+        both.difference_ = self.difference_.faded(kept) + later.difference_
+        both.n_samples_seen_ = self.n_samples_seen_ + later.n_samples_seen_
+        both.resolution_, both.solution_ = max(self.resolution_, later.resolution_), None
+        return both
+
     def require_enough_steps(self) -> Self:
         """Raise a ValueError, and forget the data, if it was too short for scores to mean much."""
         if not self.has_enough_steps_:
@@ -171,6 +180,9 @@ class InvariantFeatures(Transformer):
         """Under forgetting, Kish's effective sample size tends to twice the total weight."""
         return min(self.n_samples_seen_, 2 * self.sum_.weight)
 
+    def _kept_after(self, n_steps: int) -> float:
+        return 1.0 if self.half_life is None else 0.5 ** (n_steps / self.half_life)
+
     def _add(self, first: Sequences, second: Sequences, *, fresh: bool) -> Self:
         self._check_parameters()
         self._check_n_components(first.width)
@@ -189,7 +201,7 @@ class InvariantFeatures(Transformer):
             raise
         n_steps, resolution = len(a), max(float(np.finfo(v.dtype).eps) for v in (a, b))
         if not fresh:
-            kept = 1.0 if self.half_life is None else 0.5 ** (n_steps / self.half_life)
+            kept = self._kept_after(n_steps)
             total, gap = self.sum_.faded(kept) + total, self.difference_.faded(kept) + gap
             n_steps, resolution = n_steps + self.n_samples_seen_, max(resolution, self.resolution_)
         self.sum_: Moments = total

@@ -1,17 +1,17 @@
 """Linear readouts from the first K features, for every K at the cost of one regression."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from esncore.arrays import Array
 from esncore.numerics import whitening
-from esncore.numerics.moments import CrossMoments, Moments, summarise
+from esncore.numerics.moments import CrossMoments, Moments, Summary
 from esncore.numerics.ridge import solve_ridge
 
 # The relative error of a long sum. A column that varies less than this is constant.
 _ROUNDING = 1e-13
+_GROUP = 48
 
 
 @dataclass(frozen=True)
@@ -59,26 +59,36 @@ class NestedReadout:
 
     def errors(self, states: Moments, test: CrossMoments) -> Array:
         """(R,): the NRMSE on other data with 1, 2, ... R features, from its moments alone."""
-        offsets = self.directions @ (test.state_mean - self.state_mean)
+        shift = test.state_mean - self.state_mean
+        offsets = self.directions @ shift
         bias = test.target_mean - self.target_mean
-        features = self.directions @ states.covariance @ self.directions.T
-        features += np.outer(offsets, offsets)
         with_target = self.directions @ test.cross / test.weight + np.outer(offsets, bias)
-        overlap = features * (self.coefficients @ self.coefficients.T)
         gains = 2 * (self.coefficients * with_target).sum(axis=1)
-        costs = 2 * np.tril(overlap, -1).sum(axis=1) + np.diag(overlap)
+        costs = self._added_power(states.covariance + np.outer(shift, shift))
         of_the_mean = test.target_scatter / test.weight + bias @ bias
         return _root_share(of_the_mean + np.cumsum(costs - gains), test)
 
+    def _added_power(self, products: Array) -> Array:
+        """(R,): what each feature adds to the output's mean square, given the states' <x xᵀ>."""
+        seen, added = self.directions @ products, np.empty(len(self.directions))
+        weights = np.zeros((len(products), self.coefficients.shape[1]))
+        # The features before a group act as one readout, which saves most of an (R, R) product.
+        for start in range(0, len(added), _GROUP):
+            group = slice(start, start + _GROUP)
+            rows, coefficients = self.directions[group], self.coefficients[group]
+            within = (seen[group] @ rows.T) * (coefficients @ coefficients.T)
+            before = np.vecdot(seen[group] @ weights, coefficients)
+            added[group] = 2 * (before + np.tril(within, -1).sum(axis=1)) + np.diag(within)
+            weights += rows.T @ coefficients
+        return added
 
-def ridge_regression(
-    chunks: Iterable[tuple[Array, Array]], ridge: float, *, standardize: bool = False
-) -> Readout:
-    """From chunks of (states, target). `ridge` is a share of the states' mean variance.
+
+def ridge_regression(summary: Summary, ridge: float, *, standardize: bool = False) -> Readout:
+    """`ridge` is a share of the states' mean variance.
 
     With `standardize` it is a share of each column's own, so that their units do not matter.
     """
-    states, cross = summarise(chunks)
+    states, cross = summary
     scales = (
         whitening.column_scales(states, _ROUNDING) if standardize else np.ones(len(states.mean))
     )

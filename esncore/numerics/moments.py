@@ -11,9 +11,11 @@ from scipy.linalg import lapack
 from esncore.arrays import Array
 
 BLOCK = 2048
-# float32 products are kept if every column has this share of its variance to itself. Whitened
+# float32 products are kept if every direction has this share of the columns' variance. Whitened
 # covariances are then right to 1e-3; at the digit paper's settings, to 2e-4.
-_SINGLE_TOLERANCE = 2.5e-5
+_FAINTEST_TO_WHITEN = 1e-5
+# A regression hardly depends on its faintest directions: its NRMSE moves by less than 1e-3.
+_FAINTEST_TO_REGRESS = 5e-7
 
 
 def blocks(n_rows: int) -> Iterator[slice]:
@@ -49,7 +51,11 @@ class Moments:
 
 
 def moments(
-    x: Array, other: Array | None = None, combine: np.ufunc = np.add, weights: Array | None = None
+    x: Array,
+    other: Array | None = None,
+    combine: np.ufunc = np.add,
+    weights: Array | None = None,
+    faintest: float = _FAINTEST_TO_WHITEN,
 ) -> Moments:
     """The float64 moments of the rows of `x`, or of `combine(x, other)`.
 
@@ -76,15 +82,17 @@ def moments(
             weight += float(roots @ roots)
             total += roots @ block
             scatter += block.T @ block
-            if dtype == np.float32 and rows.start == 0 and _scaled_factor(scatter, scatter) is None:
+            # The first block foretells the verdict, though few rows make faint directions fainter.
+            is_trial = dtype == np.float32 and rows.start == 0 and rows.stop < len(x)
+            if is_trial and not _resolved(scatter, scatter, faintest * (1 - width / BLOCK) ** 2):
                 return None
         around_mean = scatter - np.outer(total, total / weight)
-        if dtype == np.float32 and not _resolved(around_mean, scatter):
+        if dtype == np.float32 and not _resolved(around_mean, scatter, faintest):
             return None
         return Moments(weight, origin + total / weight, around_mean)
 
     width = x.shape[1]
-    is_large = width >= 128 and len(x) >= 8 * width
+    is_large = width >= 128 and len(x) >= 3 * width
     is_single = all(part.dtype == np.float32 for part in (x, other) if part is not None)
     with np.errstate(over="ignore", invalid="ignore"):
         found = gather(np.float32) if is_large and is_single and weights is None else None
@@ -145,7 +153,10 @@ Summary = tuple[Moments, CrossMoments]
 
 def summarise(chunks: Iterable[tuple[Array, Array]]) -> Summary:
     """The summary of chunks of (states, target)."""
-    return pool((moments(x), cross_moments(target, x)) for x, target in chunks)
+    return pool(
+        (moments(x, faintest=_FAINTEST_TO_REGRESS), cross_moments(target, x))
+        for x, target in chunks
+    )
 
 
 def summarise_quickly(states: Array, *targets: Array) -> list[Summary]:
@@ -171,25 +182,18 @@ def pool(parts: Iterable[Summary]) -> Summary:
     return reduce(lambda total, part: (total[0] + part[0], total[1] + part[1]), parts)
 
 
-def _scaled_factor(scatter: Array, products: Array) -> Array | None:
-    """The Cholesky factor in units of the products' size, or None if a pivot is already too low."""
+def _resolved(scatter: Array, products: Array, faintest: float) -> bool:
+    """Whether every direction of `scatter` has that share of the `products` that were rounded."""
     squares = np.diag(products)
     if not np.all((squares > 1e-25) & (squares < 1e35)):
-        return None
-    roots = np.sqrt(squares)
-    try:
-        factor = np.linalg.cholesky(scatter) / roots[:, None]
-    except np.linalg.LinAlgError:
-        return None
-    return np.asarray(factor) if np.diag(factor).min() ** 2 > _SINGLE_TOLERANCE / 2 else None
-
-
-def _resolved(scatter: Array, products: Array) -> bool:
-    """Whether the float32 rounding of `products` is small beside every direction of `scatter`."""
-    if (factor := _scaled_factor(scatter, products)) is None:
         return False
-    inverse = invert_lower(factor)
-    return bool(np.einsum("ij,ij->j", inverse, inverse).max() < 1 / _SINGLE_TOLERANCE)
+    lowered = scatter.copy()
+    lowered[np.diag_indices_from(lowered)] -= faintest * squares
+    try:
+        np.linalg.cholesky(lowered.T)
+    except np.linalg.LinAlgError:
+        return False
+    return True
 
 
 def invert_lower(factor: Array) -> Array:

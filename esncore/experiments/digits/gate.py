@@ -3,7 +3,6 @@
 The gate has its own run of the same reservoir, on input that brings out the digit's outline.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,7 @@ from esncore.arrays import Array
 from esncore.data.distortions import shift_reach
 from esncore.experiments.digits import strips
 from esncore.experiments.digits.model import DigitModel, outline
-from esncore.experiments.digits.networks import reservoir
+from esncore.experiments.digits.networks import reservoir, steps_used
 from esncore.experiments.digits.settings import Settings
 from esncore.experiments.stages import stage
 from esncore.metrics import nrmse
@@ -25,17 +24,22 @@ def _outline_options(s: Settings) -> tuple[float, float, int]:
 
 @stage
 def readout(s: Settings) -> GatedReadout:
-    def chunks() -> Iterator[Chunk]:
-        for strip, _ in strips.training_pairs(s, "Fitting the gate"):
-            assert strip.amounts is not None
-            u, target, shifts = (
-                strips.delayed(s, steps) for steps in (strip.input, strip.clean, strip.amounts)
-            )
-            x = reservoir(s).transform(outline(strip.input, *_outline_options(s)))
-            yield x[strips.WASHOUT :], u, target, shifts
+    def chunk(index: int) -> Chunk:
+        strip = strips.training_pair(s, index)[0]
+        assert strip.amounts is not None
+        u, target, shifts = (
+            strips.delayed(s, steps) for steps in (strip.input, strip.clean, strip.amounts)
+        )
+        x = reservoir(s).transform(outline(strip.input, *_outline_options(s)))[strips.WASHOUT :]
+        return x[used], u[used], target[used], shifts[used]
 
-    shifts = np.arange(-shift_reach(s.strength), shift_reach(s.strength) + 1)
-    return GatedReadout(s.sharpness).fit_chunks(chunks, shifts, standardize=False)
+    used, reach = steps_used(s), shift_reach(s.strength)
+    return GatedReadout(s.sharpness).fit_chunks(
+        lambda: strips.over_training(s, "Fitting the gate", chunk),
+        np.arange(-reach, reach + 1),
+        standardize=False,
+        mapper=strips.two_at_a_time,
+    )
 
 
 def model(s: Settings) -> DigitModel:

@@ -1,6 +1,11 @@
-"""The single and the modular reservoir on digit strips, and their readouts."""
+"""The single and the modular reservoir on digit strips, and their readouts.
 
-from collections.abc import Iterator
+A draft is a smaller network of the same kind, which learns from some of the columns of one strip.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -9,6 +14,7 @@ from esncore.arrays import Array
 from esncore.data.distortions import move_down
 from esncore.experiments.digits import strips
 from esncore.experiments.digits.settings import Settings
+from esncore.experiments.drafts import at_most, is_draft
 from esncore.experiments.experiment import Diagnosis
 from esncore.experiments.parameters import SettingError
 from esncore.experiments.shared import recovery, recovery_checks
@@ -16,14 +22,18 @@ from esncore.experiments.stages import stage
 from esncore.models.modular import ModularReservoir, module_channels
 from esncore.models.reservoir import Reservoir
 from esncore.numerics import whitening
-from esncore.numerics.moments import Moments, summarise
+from esncore.numerics.moments import Moments, Summary, pool, summarise
 
 MAX_MODULAR_UNITS = 2000
+DRAFT_UNITS = 200
+# As many as the picture of the correlation maps has tiles.
+DRAFT_MODULE_UNITS = 18
+_RUNNING = "Running the reservoir"
 
 
 @stage
 def reservoir(s: Settings) -> Reservoir:
-    return recovery.build_reservoir(s, s.n_units, strips.n_rows(s))
+    return recovery.build_reservoir(s, at_most(s.n_units, DRAFT_UNITS), strips.n_rows(s))
 
 
 @stage
@@ -35,14 +45,24 @@ def modules(s: Settings) -> ModularReservoir:
             f"{n_modules} modules of {s.module_units} units are more than {MAX_MODULAR_UNITS} "
             "units in all; lower the module units or raise the stride."
         )
+    n_units = at_most(s.module_units, DRAFT_MODULE_UNITS)
+    digits = strips.training_digits(s)
+    if n_units < s.module_units:
+        digits = [digits[0][:100]]
     progress.report("Running the modules")
     return ModularReservoir(
-        recovery.build_reservoir(s, s.module_units, s.window, fan_in=None),
+        recovery.build_reservoir(s, n_units, s.window, fan_in=None),
         window=s.window,
         stride=s.stride,
         invariance=s.invariance,
         washout=strips.WASHOUT,
-    ).fit([strips.columns(strips.padded(s, digits)) for digits in strips.training_digits(s)])
+    ).fit([strips.columns(strips.padded(s, each)) for each in digits])
+
+
+def steps_used(s: Settings) -> slice:
+    """All, or every third in a large draft: neighbours are much alike, and 3 does not divide 16."""
+    is_large = s.is_modular or s.n_units >= DRAFT_UNITS
+    return slice(None, None, 3 if is_large and is_draft() else 1)
 
 
 def states(s: Settings, u: Array) -> Array:
@@ -58,34 +78,60 @@ def held_out_states(s: Settings) -> Array:
 
 @stage
 def comparison(s: Settings) -> recovery.Comparison:
-    def training_runs() -> Iterator[tuple[Array, Array, Array]]:
-        for first, second in strips.training_pairs(s, "Running the reservoir"):
-            yield states(s, first.input), states(s, second.input), strips.delayed(s, first.clean)
+    used = steps_used(s)
 
-    test = [(held_out_states(s), strips.delayed(s, strips.held_out_strip(s).clean))]
-    if not s.is_modular:
-        return recovery.compare(training_runs(), test)
-    joint, links = summarise((x, target) for *runs, target in training_runs() for x in runs)
-    features, n_modules = modules(s).features_, len(modules(s).channels_)
+    def runs(index: int) -> tuple[Array, Array, Array]:
+        first, second = strips.training_pair(s, index)
+        x, x_tilde = (states(s, strip.input)[used] for strip in (first, second))
+        return x, x_tilde, strips.delayed(s, first.clean)[used]
+
+    def held_out() -> Summary:
+        target = strips.delayed(s, strips.held_out_strip(s).clean)
+        return summarise([(held_out_states(s)[used], target[used])])
+
+    def joint_summary(index: int) -> Summary:
+        *both, target = runs(index)
+        return summarise((x, target) for x in both)
+
+    if s.is_modular:
+        return _compare_modules(
+            modules(s), strips.over_training(s, _RUNNING, joint_summary), held_out
+        )
+    parts = strips.over_training(s, _RUNNING, lambda index: recovery.Training.of(*runs(index)))
+    return reduce(add, parts).compare(held_out)
+
+
+def _compare_modules(
+    network: ModularReservoir, training: Iterable[Summary], held_out: Callable[[], Summary]
+) -> recovery.Comparison:
+    (joint, links), features, n_modules = pool(training), network.features_, len(network.channels_)
     shared = {
         "invariant": features.components_,
         "pca": whitening.principal_directions(features.moments_),
-        "raw": np.eye(s.module_units),
+        "raw": np.eye(features.n_features_in_),
     }
     progress.report("Fitting the readouts")
-    bases = {name: _in_every_module(rows, n_modules, joint) for name, rows in shared.items()}
-    return recovery.score(features, bases, links, summarise(test), n_modules)
+    return recovery.score(
+        features, lambda basis: _in_every_module(shared[basis], joint), links, held_out(), n_modules
+    )
 
 
-def _in_every_module(directions: Array, n_modules: int, joint: Moments) -> Array:
+def _in_every_module(directions: Array, joint: Moments) -> Array:
     """Feature 1 of all modules, then feature 2, and so on; decorrelated, as modules overlap."""
-    spread = np.einsum("kn,ab->kabn", directions, np.eye(n_modules)).reshape(-1, len(joint.mean))
-    return np.asarray(whitening.decorrelate_in_order(spread @ joint.covariance @ spread.T) @ spread)
+    n_features, n_units = directions.shape
+
+    def features_of(rows: Array) -> Array:
+        found = (rows.reshape(-1, n_units) @ directions.T).reshape(len(rows), -1, n_features)
+        return found.swapaxes(1, 2).reshape(len(rows), -1)
+
+    mixing = whitening.decorrelate_in_order(features_of(features_of(joint.covariance).T))
+    by_module = mixing.reshape(len(mixing), n_features, -1).swapaxes(1, 2).reshape(-1, n_features)
+    return np.reshape(by_module @ directions, (len(mixing), -1))
 
 
 @stage
 def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
-    u = next(strips.training_pairs(s, "Checking the reservoir"))[0].input
+    u = strips.training_pair(s, 0)[0].input
     if not s.is_modular:
         return recovery_checks.check_reservoir(reservoir(s), u)
     return recovery_checks.check_reservoir(modules(s).reservoir_, u[:, _middle_rows(s)])

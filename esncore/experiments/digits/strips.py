@@ -4,8 +4,11 @@ The paper gives no lengths. The first 9000 shipped digits are for training, the 
 validation and the last 1000 for testing; the seed picks among them, 500 for a held-out strip.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,9 +17,12 @@ from esncore.arrays import Array
 from esncore.data.digits import load_usps
 from esncore.data.distortions import distort, shift_reach
 from esncore.experiments.digits.settings import MAX_TRAIN, Settings
+from esncore.experiments.drafts import at_most
+from esncore.experiments.parallel import side_by_side
 from esncore.experiments.stages import stage
 from esncore.numerics.seeding import stream
 
+T = TypeVar("T")
 SIZE = 16
 WASHOUT = SIZE
 STRIP_DIGITS = 500
@@ -76,7 +82,8 @@ def make_strip(s: Settings, indices: Array, draw: str, distortion: str, strength
 
 
 @stage
-def _training_pair(s: Settings, index: int) -> tuple[Strip, Strip]:
+def training_pair(s: Settings, index: int) -> tuple[Strip, Strip]:
+    """The same digits under two draws of the distortion."""
     digits = training_digits(s)[index]
     first, second = (
         make_strip(s, digits, f"strip {index} {which}", s.distortion, s.strength)
@@ -85,12 +92,22 @@ def _training_pair(s: Settings, index: int) -> tuple[Strip, Strip]:
     return first, second
 
 
-def training_pairs(s: Settings, doing: str) -> Iterator[tuple[Strip, Strip]]:
-    """The same digits under two draws of the distortion, strip by strip."""
-    n_strips = len(training_digits(s))
-    for index in range(n_strips):
+def over_training(s: Settings, doing: str, work: Callable[[int], T]) -> Iterator[T]:
+    """`work(index)` for each training strip, or in a draft for the first."""
+    n_strips = at_most(len(training_digits(s)), 1)
+
+    def reported(index: int) -> T:
         progress.report(doing, index / n_strips)
-        yield _training_pair(s, index)
+        return work(index)
+
+    return two_at_a_time(reported, range(n_strips))
+
+
+def two_at_a_time(work: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+    """Like `map`, but with an idle core's help. More at once would take too much memory."""
+    waiting = iter(items)
+    while parts := [partial(work, item) for item in islice(waiting, 2)]:
+        yield from side_by_side(*parts)
 
 
 @stage

@@ -5,8 +5,10 @@ raw units are scored on held-out runs. Only moments are kept, so runs may come i
 """
 
 from collections import ChainMap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial, reduce
+from operator import add
 from typing import Annotated, Any, Protocol, cast
 
 import numpy as np
@@ -16,6 +18,7 @@ from esncore import progress
 from esncore.arrays import Array
 from esncore.data import distortions
 from esncore.experiments.experiment import Metric
+from esncore.experiments.parallel import side_by_side
 from esncore.experiments.parameters import Choice, Number
 from esncore.experiments.stages import clear_cache
 from esncore.models.invariance import InvariantFeatures
@@ -26,6 +29,7 @@ from esncore.numerics.moments import CrossMoments, Summary, cross_moments, summa
 
 distortions.when_replaced.append(clear_cache)
 
+_BASES = ("invariant", "pca", "raw")
 METRICS = {
     "nrmse": Metric(
         "Error (NRMSE)",
@@ -140,6 +144,41 @@ class Comparison:
         }
 
 
+@dataclass(frozen=True)
+class Training:
+    """All that is kept of some training pairs. The sum of two stands for both sets of pairs."""
+
+    features: InvariantFeatures
+    cross: CrossMoments
+
+    @classmethod
+    def of(cls, x: Array, x_tilde: Array, target: Array, lag: int = 0) -> "Training":
+        """With a `lag`, each step is paired with the partner's step that much later."""
+        if not lag:
+            both_runs = cross_moments(target, x, x_tilde)
+        else:
+            x, x_tilde = x[:-lag], x_tilde[lag:]
+            both_runs = cross_moments(target[:-lag], x) + cross_moments(target[lag:], x_tilde)
+        return cls(InvariantFeatures().partial_fit(x, x_tilde), both_runs)
+
+    def __add__(self, other: "Training") -> "Training":
+        return Training(self.features.merged(other.features), self.cross + other.cross)
+
+    def compare(self, held_out: Callable[[], Summary]) -> Comparison:
+        """`held_out` summarises the held-out run, while the bases are being found."""
+        progress.report("Finding the features")
+        both = self.features.moments_
+        parts: list[Callable[[], Any]] = [
+            lambda: self.features.components_,
+            held_out,
+            lambda: whitening.principal_directions(both),
+            lambda: whitening.decorrelate_in_order(both.covariance),
+        ]
+        invariant, test, pca, raw = side_by_side(*parts)
+        bases = {"invariant": invariant, "pca": pca, "raw": raw}
+        return score(self.features, bases.__getitem__, self.cross, test)
+
+
 def compare(
     train: Iterable[tuple[Array, Array, Array]], test: Iterable[tuple[Array, Array]], lag: int = 0
 ) -> Comparison:
@@ -148,42 +187,30 @@ def compare(
     States are (T, N), past the washout, and targets (T, D). The readouts train on both runs.
     With a `lag`, each step is paired with the partner's step that much later.
     """
-    features, cross = InvariantFeatures(), None
-    for x, x_tilde, target in train:
-        if lag:
-            features.partial_fit(x[:-lag], x_tilde[lag:])
-            both_runs = cross_moments(target[:-lag], x[:-lag]) + cross_moments(
-                target[lag:], x_tilde[lag:]
-            )
-        else:
-            features.partial_fit(x, x_tilde)
-            both_runs = cross_moments(target, x, x_tilde)
-        cross = both_runs if cross is None else cross + both_runs
-    held_out = summarise(test)
-    assert cross is not None
-    progress.report("Finding the features")
-    both = features.moments_
-    bases = {
-        "invariant": features.components_,
-        "pca": whitening.principal_directions(both),
-        "raw": whitening.decorrelate_in_order(both.covariance),
-    }
-    return score(features, bases, cross, held_out)
+    training = reduce(add, (Training.of(*chunk, lag) for chunk in train))
+    return training.compare(lambda: summarise(test))
 
 
 def score(
     features: InvariantFeatures,
-    bases: dict[str, Array],
+    directions: Callable[[str], Array],
     train: CrossMoments,
     held_out: Summary,
     group: int = 1,
 ) -> Comparison:
+    """`directions(basis)` gives that basis's rows."""
+
     def by_count(curve: Array) -> Array:
         counts = group * np.arange(1, features.n_features_in_ + 1)
         return np.asarray(curve[np.minimum(counts, len(curve)) - 1])
 
-    readouts = {name: NestedReadout.fit(basis, train) for name, basis in bases.items()}
-    errors = {name: by_count(readout.errors(*held_out)) for name, readout in readouts.items()}
+    def scored(basis: str) -> tuple[NestedReadout, Array]:
+        readout = NestedReadout.fit(directions(basis), train)
+        return readout, by_count(readout.errors(*held_out))
+
+    found = dict(zip(_BASES, side_by_side(*(partial(scored, b) for b in _BASES)), strict=True))
+    readouts = {basis: readout for basis, (readout, _) in found.items()}
+    errors = {basis: curve for basis, (_, curve) in found.items()}
     train_errors = by_count(readouts["invariant"].train_errors(train))
     return Comparison(features, readouts, errors, train_errors, group)
 
