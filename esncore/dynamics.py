@@ -40,12 +40,18 @@ def activations(reservoir: Reservoir, states: Array) -> Array:
     return np.asarray(np.clip(before + (states - before) / reservoir.leak_rate, -1, 1))
 
 
-def start_distances(reservoir: Reservoir, u: Array) -> Array:
-    """(T,) distances between runs from zero and from a random state, as a share of the first."""
+def runs_from_two_starts(reservoir: Reservoir, u: Array) -> tuple[Array, Array]:
+    """The (T, N) states from zero, and `start_distances`."""
     check_is_fitted(reservoir)
     u, other = _one_sequence(u), stream(0, "other start state").uniform(-1, 1, len(reservoir.bias_))
-    gap = _states(reservoir, u) - _states(reservoir, u, other)
-    return np.asarray(np.sqrt(np.einsum("ti,ti->t", gap, gap) / (other @ other)))
+    states, others = _states(reservoir, np.stack([u, u]), np.stack([0 * other, other]))
+    gap = states - others
+    return states, np.sqrt(np.einsum("ti,ti->t", gap, gap) / (other @ other))
+
+
+def start_distances(reservoir: Reservoir, u: Array) -> Array:
+    """(T,) distances between runs from zero and from a random state, as a share of the first."""
+    return runs_from_two_starts(reservoir, u)[1]
 
 
 def remaining_distance(reservoir: Reservoir, u: Array) -> float:
@@ -59,12 +65,16 @@ def lyapunov_exponent(reservoir: Reservoir, u: Array) -> float:
     A tiny disturbance is carried through each step's Jacobian, (1 - λ) I + λ diag(tanh') W.
     The first quarter of the steps only turn it towards the direction that grows fastest.
     """
-    states = _states(reservoir, _one_sequence(u)).astype(np.float64, copy=False)
-    slopes = 1 - np.square(activations(reservoir, states))
+    return exponent_along(reservoir, activations(reservoir, _states(reservoir, _one_sequence(u))))
+
+
+def exponent_along(reservoir: Reservoir, activity: Array) -> float:
+    """`lyapunov_exponent` from a run's `activations`."""
+    slopes = 1 - np.square(activity, dtype=np.float64)
     weights = sparse.csr_array(reservoir.weights_, dtype=np.float64)
-    disturbance, spare = stream(0, "disturbance").standard_normal((2, states.shape[1]))
+    disturbance, spare = stream(0, "disturbance").standard_normal((2, slopes.shape[1]))
     disturbance /= np.linalg.norm(disturbance)
-    growth = np.zeros(len(states))
+    growth = np.zeros(len(slopes))
     rows = weights.indptr.astype(np.uint32), weights.indices.astype(np.uint32), weights.data
     _propagate(*rows, float(reservoir.leak_rate), slopes, disturbance, spare, growth)
     logs = np.log(np.maximum(growth[len(growth) // 4 :], math.exp(LOWEST_EXPONENT)))
@@ -143,6 +153,28 @@ def memory_by_delay(reservoir: Reservoir, n_delays: int = 100, *, seed: int = 0)
 
     x, past = recorded("memory test noise", n_test)
     return _shares((x - mean) @ readouts, past)
+
+
+def rough_memory_by_delay(reservoir: Reservoir, n_delays: int, *, seed: int = 0) -> Array:
+    """An estimate of `memory_by_delay` from a short run and at most 300 of the units.
+
+    The readouts are scored on the steps that they are fitted on. What they also get of the inputs
+    still to come is pure luck, and is taken off. The input scale must not be "auto".
+    """
+    n_units, n_ahead = min(len(reservoir.bias_), 300), 24
+    n_slow = min(math.ceil(200 / reservoir.leak_rate), 300_000 // max(len(reservoir.bias_), 100))
+    n_steps, lead = max(400 + n_units, n_slow), n_delays
+    u = white_noise(lead + n_steps + n_ahead, stream(seed, "memory training noise"))
+    x = _states(reservoir, u[:-n_ahead])[lead:, :n_units]
+    x = x - x.mean(axis=0)
+    around = sliding_window_view(u[lead - n_delays :], n_delays + 1 + n_ahead)[:, ::-1].copy()
+    gram, cross = x.T @ x, x.T @ around
+    readouts = solve_ridge(gram, cross, _RIDGES[0] * np.diag(gram).mean())
+    errors = 1 - np.vecdot(cross.T, readouts.T) / np.vecdot(around.T, around.T)
+    shares = 1 - errors[n_ahead + 1 :] / errors[:n_ahead].mean()
+    # Beyond the delay where the shares stop adding up, they are only the luck's scatter.
+    shares[np.argmax(np.cumsum(np.append(0, shares - 0.01))) :] = 0
+    return np.asarray(np.maximum(shares, 0))
 
 
 def _shares(estimates: Array, past: Array) -> Array:

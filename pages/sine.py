@@ -23,6 +23,10 @@ $$
 $$
 """
 
+# Online and Time warp train in their own ways.
+READOUT = ("n_features", "n_pairs", "pair_lag", "stride")
+TEST = ("test_distortion", "test_strength", "test_frequency")
+
 PAGE = ExperimentPage(
     "sine",
     invitation="Features that ignore drift, and how they are found.",
@@ -36,5 +40,7 @@ PAGE = ExperimentPage(
         "Time warp": [["warp_pair"], ["warp_errors"]],
     },
     equations=EQUATIONS,
+    tab_metrics={"Online": (), "Time warp": ()},
+    unused={"Online": READOUT, "Time warp": ("distortion", *READOUT, *TEST)},
     task=("distortion",),
 )

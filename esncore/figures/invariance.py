@@ -22,8 +22,8 @@ SCORES_CAPTION = (
     "How much each feature differs between a training pair's runs: 0 is invariant, 2 unrelated."
 )
 FEATURES_CAPTION = (
-    "The same held-out signal under two different distortions. Invariant features (top) agree "
-    "between the two runs; the last ones (bottom) do not."
+    "The same held-out signal under two different distortions. The most invariant features (top) "
+    "should agree between the two runs, and the least invariant (bottom) differ."
 )
 MAPS_CAPTION = (
     "What each feature responds to in the last steps of input, the newest on the right. "
@@ -34,7 +34,14 @@ MAPS_CAPTION = (
 def count_axis(title: str, most: int) -> parts.Part:
     """Logarithmic, since the first few features matter most."""
     ticks = [m * 10**e for e in range(4) for m in (1, 2, 5)]
-    return parts.axis(title, (0.93, 1.07 * most), type="log", tickvals=ticks)
+    return parts.axis(title, including=(1, most), type="log", tickvals=ticks)
+
+
+def error_axis(traces: Sequence[parts.Part]) -> parts.Part:
+    """From perfect to guessing, or in decades where an error far above that would flatten all."""
+    if max(np.max(trace["y"]) for trace in traces) > 3:
+        return parts.decade_axis("Error (NRMSE)", (1,))
+    return parts.axis("Error (NRMSE)", including=(0, 1))
 
 
 def segments(
@@ -45,13 +52,7 @@ def segments(
     return parts.line(np.zeros(0), None, color, width=width, hoverinfo="skip") | {"x": x, "y": y}
 
 
-def error_curves(
-    found: Comparison,
-    n_features: int,
-    span: tuple[float, float] = (0, 1.1),
-    *,
-    x_title: str = "Features",
-) -> Figure:
+def error_curves(found: Comparison, n_features: int, *, x_title: str = "Features") -> Figure:
     """Figs. 3 and 6, with a dot at the chosen feature count."""
     counts = np.arange(1, len(found.errors["raw"]) + 1)
     traces = [
@@ -61,11 +62,15 @@ def error_curves(
     used = min(n_features, len(counts))
     errors = [float(found.errors[basis][used - 1]) for basis in BASES][::-1]
     dots = parts.points([used] * 3, errors, None, [c for _, c in BASES.values()][::-1], size=9)
-    y = parts.axis("Error (NRMSE)", span)
-    return parts.figure([*traces, dots], count_axis(x_title, len(counts)), y)
+    return parts.figure([*traces, dots], count_axis(x_title, len(counts)), error_axis(traces))
 
 
 def score_curve(found: Comparison, n_features: int) -> Figure:
+    x = count_axis("Feature, most invariant first", found.features.n_features_in_)
+    y = parts.decade_axis("Pair's difference", (1, 2))
+    if not found.features.has_enough_steps_:
+        why = parts.label("Too few training steps to score the features", 0.5, 0.5)
+        return parts.figure([], x, y, annotations=[why])
     scores = np.maximum(found.features.scores_, 1e-12)
     numbers = np.arange(1, len(scores) + 1)
     style = {"mode": "lines+markers", "marker": {"size": 5}} if len(scores) <= 100 else {}
@@ -73,20 +78,22 @@ def score_curve(found: Comparison, n_features: int) -> Figure:
         parts.line(scores, "Left out", colors.TRUTH, x=numbers, compare=True) | style,
         parts.line(scores[:n_features], "Used", colors.OURS, x=numbers, width=2.6) | style,
     ]
-    x = count_axis("Feature, most invariant first", found.features.n_features_in_)
-    y = parts.decade_axis("Pair's difference", (1, 2))
     return parts.figure(traces, x, y, shapes=[parts.rule(y=2)])
 
 
 def feature_rows(first: Array, second: Array, indices: Array, n_most: int) -> Figure:
     """(T, n) features of both runs of a pair, one row each; those after `n_most` are the last."""
-    first, second = signs.steady(np.stack([first, second]).T).T
+    pair = np.stack([first, second])
+    # Outside its training conditions a feature can swing far beyond its unit variance.
+    pair -= pair.mean(axis=(0, 1))
+    pair *= 0.7 / np.maximum(np.abs(pair).max(axis=(0, 1)), 4)
+    first, second = signs.steady(pair.T).T
     rows = -np.arange(len(indices)) - 0.4 * (np.arange(len(indices)) >= n_most)
 
     def trace(y: Array, name: str, color: str, width: float) -> parts.Part:
         # One trace with gaps draws several times faster than one for each row.
         steps = np.arange(0, len(y), -(-len(y) // 350))
-        lifted = np.vstack([rows + np.clip(y[steps], -4, 4) / 5.5, np.full(len(rows), np.nan)])
+        lifted = np.vstack([rows + y[steps], np.full(len(rows), np.nan)])
         x = np.tile(np.append(steps, len(y)), len(rows))
         drawn = parts.line(np.zeros(0), name, color, width=width, hoverinfo="skip")
         return drawn | {"x": x, "y": lifted.T.ravel()}

@@ -10,7 +10,7 @@ import pytest
 from esncore import Reservoir, dynamics
 from esncore.experiments.dynamics import EXPERIMENT
 from esncore.experiments.dynamics.experiment import eigenvalues, reservoir
-from esncore.experiments.dynamics.figures import PLOTS, View, notes
+from esncore.experiments.dynamics.figures import PLOTS, notes
 from esncore.figures.encoding import encode
 
 NOISE = np.random.default_rng(0).normal(size=2000)
@@ -108,7 +108,7 @@ def test_every_corner_of_the_settings_gives_finite_numbers_and_figures():
         result = run(**dict(zip(names, corner, strict=True)))
         json.dumps(result.metrics, allow_nan=False)
         for plot in PLOTS.values():
-            figure = plot.draw(result.settings, View())
+            figure = plot.draw(result.settings, None)
             assert all(np.isfinite(trace["y"]).all() for trace in figure["data"])
             json.dumps(encode(figure), allow_nan=False)
 

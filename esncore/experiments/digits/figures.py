@@ -20,7 +20,6 @@ from esncore.figures import colors, invariance, parts
 from esncore.figures.plot import Figure, Figures, Plot
 from esncore.models.modular import module_channels
 
-_ERROR_SPAN = (0.4, 1.05)
 _LAST_DIGIT = STRIP_DIGITS - strip_figures.N_SHOWN - 1
 
 
@@ -59,8 +58,7 @@ def maps(s: Settings, view: View) -> Figure:
 def errors(s: Settings, view: View) -> Figure:
     found = networks.comparison(s)
     title = "Features of each module" if s.is_modular else "Features"
-    span = _ERROR_SPAN if s.distortion == "shift" and s.strength >= 0.75 else (0, _ERROR_SPAN[1])
-    return invariance.error_curves(found, s.n_features, span, x_title=title)
+    return invariance.error_curves(found, s.n_features, x_title=title)
 
 
 def scores(s: Settings, view: View) -> Figure:

@@ -4,12 +4,14 @@ This is in neither paper. The preset `paper` is a middling reservoir, and `best`
 the longest memory.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from esncore import dynamics
 from esncore.arrays import Array
+from esncore.experiments.drafts import at_most, exact_or_draft, is_draft
 from esncore.experiments.dynamics.settings import Settings
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
 from esncore.experiments.shared import diagnoses
@@ -26,6 +28,8 @@ SATURATION_BINS = 40
 _ONSET = 10
 _PERIOD = 25
 _LONG_RUN = 20_000
+_DRAFT_SIZES = (50, 64, 80, 100, 125, 160, 200, 250, 320, 400, 500)
+_DRAFT_VALUES = 50_000
 
 
 @stage
@@ -39,66 +43,95 @@ def drive(s: Settings, n_steps: int = N_STEPS) -> Array:
 
 
 @stage
+def _size(s: Settings) -> int:
+    """Each new size needs new weights and eigenvalues, so a draft keeps to a few."""
+    if s.n_units <= _DRAFT_SIZES[0] or not is_draft():
+        return s.n_units
+    return min(_DRAFT_SIZES, key=lambda size: abs(size - s.n_units))
+
+
+@stage
 def reservoir(s: Settings) -> Reservoir:
-    return build_reservoir(s, s.n_units, 1)
+    # While another slider moves, the exact size is ready.
+    n_units = exact_or_draft(lambda: _size(s))[0] if is_draft() else _size(s)
+    return build_reservoir(s, n_units, 1)
 
 
 @stage
 def memory(s: Settings) -> Array:
-    return dynamics.memory_by_delay(reservoir(s), max(100, s.n_units), seed=s.seed)
+    network = reservoir(s)
+    if is_draft():
+        return dynamics.rough_memory_by_delay(network, 100, seed=s.seed)
+    return dynamics.memory_by_delay(network, max(100, s.n_units), seed=s.seed)
+
+
+@dataclass(frozen=True)
+class Response:
+    """What the chosen input does to the reservoir.
+
+    `saturation` is the share of tanh's outputs that are pinned, and `histogram` the share in each
+    bin from -1 to 1.
+    """
+
+    first_states: Array
+    distances: Array
+    exponent: float
+    saturation: float
+    histogram: Array
 
 
 @stage
-def exponent(s: Settings) -> float:
-    return dynamics.lyapunov_exponent(reservoir(s), drive(s))
-
-
-@stage
-def distances(s: Settings) -> Array:
-    return dynamics.start_distances(reservoir(s), drive(s))
+def response(s: Settings) -> Response:
+    network = reservoir(s)
+    u = drive(s)[: at_most(N_STEPS, max(SHOWN, _DRAFT_VALUES // network.n_units))]
+    states, distances = dynamics.runs_from_two_starts(network, u)
+    values = dynamics.activations(network, states)
+    bins = np.minimum((values.ravel() + 1) * (SATURATION_BINS / 2), SATURATION_BINS - 1)
+    return Response(
+        states[:SHOWN].copy(),
+        distances,
+        dynamics.exponent_along(network, values),
+        diagnoses.saturated_share(values),
+        np.bincount(bins.astype(np.intp), minlength=SATURATION_BINS) / values.size,
+    )
 
 
 @stage
 def remaining_distance(s: Settings) -> float:
     """A slow reservoir that is still closing the gap gets longer to do so."""
-    half_way, end = distances(s)[[N_STEPS // 2, -1]]
-    if diagnoses.not_forgetting(end) and end < 0.9 * half_way and exponent(s) < 0:
+    found = response(s)
+    half_way, end = found.distances[[len(found.distances) // 2, -1]]
+    if diagnoses.not_forgetting(end) and end < 0.9 * half_way and found.exponent < 0:
         n_steps = min(_LONG_RUN, 2_000_000 // s.n_units)
         return dynamics.remaining_distance(reservoir(s), drive(s, n_steps))
     return float(end)
 
 
 @stage
-def saturation(s: Settings) -> tuple[float, Array]:
-    """The share of tanh's outputs that are pinned, and the share in each bin from -1 to 1."""
-    values = dynamics.activations(reservoir(s), reservoir(s).transform(drive(s)))
-    bins = np.minimum((values.ravel() + 1) * (SATURATION_BINS / 2), SATURATION_BINS - 1)
-    counts = np.bincount(bins.astype(np.intp), minlength=SATURATION_BINS)
-    return diagnoses.saturated_share(values), counts / values.size
-
-
-@stage
-def _unit_eigenvalues(s: Settings) -> Array:
-    unit = Reservoir(s.n_units, spectral_radius=1, random_state=s.seed).fit([0.0])
+def _unit_eigenvalues(s: Settings, n_units: int) -> Array:
+    unit = Reservoir(n_units, spectral_radius=1, random_state=s.seed).fit([0.0])
     return np.linalg.eigvals(as_dense(unit.weights_)).astype(complex)
 
 
 def eigenvalues(s: Settings) -> tuple[Array, Array]:
     """Those of W, and of (1 - λ) I + λ W: one step's effect on a small state."""
-    plain = s.spectral_radius * _unit_eigenvalues(s)
+    plain = s.spectral_radius * _unit_eigenvalues(s, reservoir(s).n_units)
     return plain, 1 - s.leak_rate + s.leak_rate * plain
 
 
-def states(s: Settings, n_steps: int = N_STEPS) -> Array:
-    return np.asarray(reservoir(s).transform(drive(s)[:n_steps]))
+def warm_up() -> None:
+    """Draw the default seed's weights for a drag of Units."""
+    for n_units in _DRAFT_SIZES:
+        _unit_eigenvalues(Settings(), n_units)
 
 
 def echo(s: Settings) -> Array:
     """(ECHO_STEPS, N): what a pulse at step 0 changes in a reservoir left to itself."""
-    network, silence = reservoir(s), np.zeros(SHOWN)
-    rest = network.transform(silence)[-1]
-    quiet, pulse = silence[:ECHO_STEPS], np.eye(ECHO_STEPS)[0]
-    return np.asarray(network.transform(pulse, rest) - network.transform(quiet, rest))
+    network = reservoir(s)
+    # Without a bias, zero is already at rest.
+    rest = network.transform(np.zeros(SHOWN))[-1] if s.bias_scale else None
+    pulsed, quiet = network.transform([np.eye(ECHO_STEPS, 1), np.zeros((ECHO_STEPS, 1))], rest)
+    return np.asarray(pulsed - quiet)
 
 
 def arrays(s: Settings) -> dict[str, Array]:
@@ -106,14 +139,14 @@ def arrays(s: Settings) -> dict[str, Array]:
 
 
 def features(s: Settings) -> dict[str, Array]:
-    return {"states": states(s)}
+    return {"states": reservoir(s).transform(drive(s))}
 
 
 def curves(s: Settings) -> dict[str, dict[str, Array]]:
     (plain, leaky) = eigenvalues(s)
     return {
         "memory": {"delay": np.arange(1, len(memory(s)) + 1), "memory": memory(s)},
-        "distance": {"step": np.arange(1, N_STEPS + 1), "distance": distances(s)},
+        "distance": {"step": np.arange(1, N_STEPS + 1), "distance": response(s).distances},
         "eigenvalues": {
             "real": plain.real,
             "imaginary": plain.imag,
@@ -130,14 +163,15 @@ def models(s: Settings) -> dict[str, Any]:
 def measure(s: Settings) -> dict[str, float]:
     return {
         "memory_capacity": float(memory(s).sum()),
-        "lyapunov_exponent": exponent(s),
-        "saturation": saturation(s)[0],
+        "lyapunov_exponent": response(s).exponent,
+        "saturation": response(s).saturation,
     }
 
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
-    checks = diagnoses.saturated(saturation(s)[0]), diagnoses.not_forgetting(remaining_distance(s))
-    return diagnoses.found(*checks)
+    return diagnoses.found(
+        diagnoses.saturated(response(s).saturation), diagnoses.not_forgetting(remaining_distance(s))
+    )
 
 
 METRICS = {
@@ -148,8 +182,8 @@ METRICS = {
     ),
     "lyapunov_exponent": Metric(
         "Lyapunov exponent",
-        "How fast a tiny disturbance grows, in natural log per step. Below 0 it fades; "
-        "at 0 the units keep a rhythm of their own; above 0 is chaos.",
+        "How fast a tiny disturbance grows, in natural log per step. Below 0 it fades, though "
+        "a large one may last; at 0 the units keep a rhythm of their own; above 0 is chaos.",
     ),
     "saturation": Metric("Saturation", "The share of the time that units are pinned near ±1."),
 }

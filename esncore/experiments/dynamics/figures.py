@@ -1,15 +1,17 @@
 """The dynamics experiment's figures."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from esncore.arrays import Array
+from esncore.experiments.drafts import is_draft
 from esncore.experiments.dynamics import experiment
 from esncore.experiments.dynamics.experiment import ECHO_STEPS, SHOWN
 from esncore.experiments.dynamics.settings import Settings
 from esncore.experiments.settings import BaseSettings
+from esncore.experiments.shared import diagnoses
+from esncore.experiments.stages import stage
 from esncore.figures import colors, parts
 from esncore.figures.plot import Figure, Figures, Plot
 
@@ -17,12 +19,7 @@ _UNIT_COLORS = (colors.OURS, colors.RAW, colors.PCA, colors.SERIES[5], colors.SE
 _TRACED = 100
 _DELAYS_SHOWN = 100
 _PINNED = 0.95
-_SMALLEST_DISTANCE = 1e-12
-
-
-@dataclass(frozen=True)
-class View(BaseSettings):
-    """What to look at."""
+_SMALLEST_DISTANCE, _LARGEST_DISTANCE = 1e-12, 100
 
 
 def notes(s: Settings) -> list[str]:
@@ -32,13 +29,26 @@ def notes(s: Settings) -> list[str]:
             "At radius 0 the units do not feed each other, so only the leak remembers"
             + (", and at leak rate 1 nothing does." if s.leak_rate == 1 else ".")
         )
-    forgets = all(diagnosis.code != "not_forgetting" for diagnosis in experiment.diagnose(s))
-    if forgets and np.abs(experiment.eigenvalues(s)[1]).max() > 1.001:
-        found.append(
-            "The radius is above 1, yet the reservoir forgets: its units are pushed to where "
-            "tanh is flatter."
-        )
-    return found
+    return found + _notes_on_forgetting(s)
+
+
+@stage
+def _notes_on_forgetting(s: Settings) -> list[str]:
+    if s.spectral_radius <= 1 or is_draft():
+        return []
+    if diagnoses.not_forgetting(experiment.remaining_distance(s)):
+        if experiment.response(s).exponent >= 0:
+            return []
+        return [
+            "The Lyapunov exponent is below 0, so tiny disturbances fade, yet these two distant "
+            "starts have not met: there can be several stable answers to one input."
+        ]
+    if np.abs(experiment.eigenvalues(s)[1]).max() <= 1.001:
+        return []
+    return [
+        "The radius is above 1, yet the reservoir forgets: its units are pushed to where tanh is "
+        "flatter."
+    ]
 
 
 def _unit_lines(states: Array, **style: Any) -> list[parts.Part]:
@@ -48,16 +58,17 @@ def _unit_lines(states: Array, **style: Any) -> list[parts.Part]:
     ]
 
 
-def traces(s: Settings, view: View) -> Figure:
+def traces(s: Settings, view: BaseSettings) -> Figure:
     u = experiment.drive(s)[:_TRACED, 0]
     lines = [
         parts.line(u, "Input", colors.INPUT, dash="dot"),
-        *_unit_lines(experiment.states(s, _TRACED)),
+        *_unit_lines(experiment.response(s).first_states[:_TRACED]),
     ]
-    return parts.figure(lines, parts.axis("Step", (0, _TRACED)), parts.axis("State", (-1.15, 1.15)))
+    y = parts.axis("State", including=(-1, 1))
+    return parts.figure(lines, parts.axis("Step", (0, _TRACED)), y)
 
 
-def echo(s: Settings, view: View) -> Figure:
+def echo(s: Settings, view: BaseSettings) -> Figure:
     change = experiment.echo(s)
     size = np.sqrt(np.square(change).mean(axis=1))
     peak = max(float(size.max()), 1e-300)
@@ -66,10 +77,10 @@ def echo(s: Settings, view: View) -> Figure:
         parts.line(size / peak, "Size over all units", colors.INK, width=2.5, compare=True),
     ]
     x = parts.axis("Steps after the pulse", (0, ECHO_STEPS - 1))
-    return parts.figure(lines, x, parts.axis("Echo / its peak", (-1.8, 1.8)))
+    return parts.figure(lines, x, parts.axis("Echo / its peak", including=(-1.5, 1.5)))
 
 
-def eigenvalues(s: Settings, view: View) -> Figure:
+def eigenvalues(s: Settings, view: BaseSettings) -> Figure:
     plain, leaky = experiment.eigenvalues(s)
     circle = np.exp(2j * np.pi * np.linspace(0, 1, 101))
     marks = [
@@ -83,32 +94,35 @@ def eigenvalues(s: Settings, view: View) -> Figure:
     return parts.figure(marks, x, y)
 
 
-def distance(s: Settings, view: View) -> Figure:
-    exponent, steps = experiment.exponent(s), np.arange(SHOWN + 1)
-    measured = np.append(1, experiment.distances(s)[:SHOWN])
-    # Just outside the axis, so that lines leave the plot instead of running along its edge.
-    low, high = _SMALLEST_DISTANCE / 100, 1e4
-    slope = np.exp(np.clip(exponent * steps, np.log(low), np.log(high)))
+def distance(s: Settings, view: BaseSettings) -> Figure:
+    found, steps = experiment.response(s), np.arange(SHOWN + 1)
+    measured = np.append(1, found.distances[:SHOWN])
+    slope = np.exp(np.minimum(found.exponent * steps, 10))
+
+    def until_out_of_sight(values: Array) -> Array:
+        is_out = (values < _SMALLEST_DISTANCE) | (values > _LARGEST_DISTANCE)
+        end = int(is_out.argmax()) + 1 if is_out.any() else len(values)
+        return np.asarray(np.clip(values[:end], _SMALLEST_DISTANCE, _LARGEST_DISTANCE))
+
     lines = [
-        parts.line(np.maximum(measured, low), "Distance", colors.OURS, width=2.5, compare=True),
-        parts.line(slope, "Slope of the Lyapunov exponent", colors.TRUTH, dash="dash"),
+        parts.line(until_out_of_sight(measured), "Distance", colors.OURS, width=2.5, compare=True),
+        parts.line(until_out_of_sight(slope), "A tiny disturbance", colors.TRUTH, dash="dash"),
     ]
-    span = (_SMALLEST_DISTANCE, 100)
-    y = parts.decade_axis("Distance / start", span)
+    y = parts.decade_axis("Distance / start", (_SMALLEST_DISTANCE, _LARGEST_DISTANCE))
     return parts.figure(lines, parts.axis("Step", (0, SHOWN)), y)
 
 
-def memory(s: Settings, view: View) -> Figure:
+def memory(s: Settings, view: BaseSettings) -> Figure:
     shares = experiment.memory(s)
+    shares = shares[: max(_DELAYS_SHOWN, 10 + np.flatnonzero(shares > 0.01).max(initial=0))]
     delays = np.arange(1, len(shares) + 1)
     curve = parts.line(shares, "Memory", colors.OURS, x=delays, compare=True, fill="tozeroy")
-    last = _DELAYS_SHOWN if shares[_DELAYS_SHOWN - 1] < 0.1 else len(shares)
-    x = parts.axis("Delay in steps", (1, last))
+    x = parts.axis("Delay in steps", including=(0, _DELAYS_SHOWN))
     return parts.figure([curve], x, parts.axis("Share recalled", (0, 1.05)))
 
 
-def saturation(s: Settings, view: View) -> Figure:
-    _, shares = experiment.saturation(s)
+def saturation(s: Settings, view: BaseSettings) -> Figure:
+    shares = experiment.response(s).histogram
     edges = np.linspace(-1, 1, len(shares) + 1)
     centres = (edges[:-1] + edges[1:]) / 2
     pinned = np.abs(centres) > _PINNED
@@ -133,30 +147,31 @@ PLOTS = {
     ),
     "echo": Plot(
         "The echo of a pulse",
-        "The radius makes the echo ring for longer; a lower leak rate slows and smooths it.",
+        "What one pulse changes, whatever the chosen input. A larger radius makes it ring for "
+        "longer; a lower leak rate slows and smooths it.",
         echo,
     ),
     "eigenvalues": Plot(
         "Which patterns fade: the eigenvalues",
-        "Each dot is a pattern of activity; inside the circle it fades. The radius scales the "
-        "cloud, and a lower leak rate pulls it towards 1.",
+        "Each dot is a pattern of activity; inside the circle it fades while it is small. The "
+        "radius scales the cloud, and a lower leak rate pulls it towards 1.",
         eigenvalues,
         height=500,
         width=0.8,
     ),
     "distance": Plot(
         "Forgetting the start",
-        "Two runs on one input, from different states. The Lyapunov exponent is the slope: "
-        "below 0, they close in.",
+        "Two runs on one input, from distant states: if the distance falls, the start is "
+        "forgotten. The dashed line's slope is the Lyapunov exponent, for states very close.",
         distance,
     ),
     "memory": Plot(
         "Memory by delay",
-        "How much of a past input a linear readout gets back. The area is the memory capacity.",
+        "How much of past noise a linear readout gets back. The area is the memory capacity.",
         memory,
     ),
     "saturation": Plot(
         "Saturation", "Near ±1, tanh is flat and a unit no longer follows its input.", saturation
     ),
 }
-FIGURES = Figures(PLOTS, View, notes=notes)
+FIGURES = Figures(PLOTS, notes=notes)

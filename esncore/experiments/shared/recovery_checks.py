@@ -1,7 +1,7 @@
 """The diagnoses of a recovery: of its reservoir, and of its features and readout."""
 
 from esncore.arrays import Array
-from esncore.dynamics import activations, remaining_distance
+from esncore.dynamics import activations, remaining_distance, runs_from_two_starts
 from esncore.experiments.experiment import Diagnosis
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import diagnoses
@@ -12,9 +12,9 @@ from esncore.models.reservoir import Reservoir
 
 def check_reservoir(reservoir: Reservoir, u: Array) -> tuple[Diagnosis, ...]:
     """Whether the units saturate, or fail to forget, on one (T, D) input."""
-    start = u[:200]
-    share = diagnoses.saturated_share(activations(reservoir, reservoir.transform(start)))
-    remembers = diagnoses.not_forgetting(remaining_distance(reservoir, start))
+    states, distances = runs_from_two_starts(reservoir, u[:200])
+    share = diagnoses.saturated_share(activations(reservoir, states))
+    remembers = diagnoses.not_forgetting(distances[-1])
     if remembers:  # a slow reservoir may only need longer
         remembers = diagnoses.not_forgetting(remaining_distance(reservoir, u[:3000]))
     return diagnoses.found(diagnoses.saturated(share), remembers)

@@ -150,7 +150,7 @@ def maps(s: Settings, view: View) -> Figure:
 
 
 def errors(s: Settings, view: View) -> Figure:
-    return invariance.error_curves(experiment.comparison(s), experiment.feature_count(s), (0, 1.5))
+    return invariance.error_curves(experiment.comparison(s), experiment.feature_count(s))
 
 
 def scores(s: Settings, view: View) -> Figure:

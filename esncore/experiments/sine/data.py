@@ -20,6 +20,9 @@ class Pair:
     first: Distorted
     second: Distorted
 
+    def head(self, n_steps: int) -> "Pair":
+        return Pair(self.driver[:n_steps], self.first.head(n_steps), self.second.head(n_steps))
+
 
 def make_pair(
     s: Settings,

@@ -14,9 +14,9 @@ from esncore.experiments.sine.data import held_out_pair
 from esncore.experiments.sine.network import (
     WASHOUT,
     comparison,
+    held_out_states,
     reservoir,
     reservoir_diagnoses,
-    states,
 )
 from esncore.experiments.sine.settings import Settings
 from esncore.models.reconstructor import Reconstructor
@@ -39,8 +39,7 @@ def arrays(s: Settings) -> dict[str, Array]:
 
 
 def features(s: Settings) -> dict[str, Array]:
-    (x,) = states(s, held_out_pair(s).first)
-    return {"features": models(s)["features"].transform(x)}
+    return {"features": models(s)["features"].transform(held_out_states(s)[0])}
 
 
 def curves(s: Settings) -> dict[str, dict[str, Array]]:
@@ -72,8 +71,8 @@ def best(s: Settings) -> dict[str, Any]:
         "both": (0.6, 0.09, 0.6, 400, 24, 0),
     }
     if s.distortion not in values:
-        return {"n_pairs": 16}
-    return dict(zip(names, values[s.distortion], strict=True))
+        return {"n_pairs": 16, "stride": 4}
+    return dict(zip(names, values[s.distortion], strict=True)) | {"stride": 4}
 
 
 EXPERIMENT = Experiment(

@@ -11,11 +11,11 @@ from esncore.experiments.shared import recovery
 from esncore.experiments.sine import data, method_figures, network, online, warp
 from esncore.experiments.sine.network import SHOWN, WASHOUT
 from esncore.experiments.sine.settings import Settings
-from esncore.experiments.stages import stage
 from esncore.figures import colors, invariance, parts
 from esncore.figures.plot import Figure, Figures, Plot
 
 _N_MOST, _N_LEAST = 4, 2
+_MOST_ROOM = 8
 
 
 @dataclass(frozen=True)
@@ -61,24 +61,22 @@ def signals(s: Settings, view: View) -> Figure:
         parts.line(pair.driver[shown, 0], "Clean sine", colors.TRUTH),
         parts.line(pair.first.values[shown, 0], "Distorted input", colors.INPUT, compare=True),
     ]
-    # Room for the strongest distortion, so that the axis holds still during a drag.
-    limit = _highest_input(replace(s, strength=2.0, speed=0.2, noise=0.0))
-    return parts.figure(traces, _steps(), parts.axis("Input", (-limit, limit)))
-
-
-@stage
-def _highest_input(s: Settings) -> float:
-    return float(np.ceil(np.abs(data.held_out_pair(s).first.values).max()))
+    # With room for the strongest distortion it is seen to grow, unless that would flatten the sine.
+    peak = np.abs(data.held_out_pair(replace(s, strength=2.0)).first.values[shown]).max()
+    room = (-peak, peak) if peak < _MOST_ROOM else ()
+    return parts.figure(traces, _steps(), parts.axis("Input", including=room))
 
 
 def reconstruction(s: Settings, view: View) -> Figure:
     driver = data.held_out_pair(s).driver[WASHOUT : WASHOUT + SHOWN, 0]
-    estimate = network.comparison(s).predict(network.shown_states(s)[0], s.n_features)[:, 0]
+    estimate = network.comparison(s).predict(network.held_out_states(s)[0][:SHOWN], s.n_features)[
+        :, 0
+    ]
     traces = [
         parts.line(driver, "Clean sine", colors.TRUTH, width=3),
         parts.line(estimate, "Reconstruction", colors.OURS, compare=True),
     ]
-    return parts.figure(traces, _steps(), parts.axis("Output", (-1.8, 1.8)))
+    return parts.figure(traces, _steps(), parts.axis("Output", including=(-1.3, 1.3)))
 
 
 def features(s: Settings, view: View) -> Figure:
@@ -116,9 +114,7 @@ def online_curve(s: Settings, view: View) -> Figure:
     differences = np.maximum(found.differences, 1e-12)
     traces = [
         parts.line(differences, None, colors.OURS, x=found.steps, compare=True),
-        parts.points(
-            [int(found.steps[now])], [float(differences[now])], None, colors.OURS, size=11
-        ),
+        parts.points([found.steps[now]], [differences[now]], None, colors.OURS, size=11),
     ]
     sides = [("training distortion", 0.25), ("test distortion", 0.75)]
     return parts.figure(
@@ -133,19 +129,18 @@ def online_curve(s: Settings, view: View) -> Figure:
 
 
 def warp_pair(s: Settings, view: View) -> Figure:
-    pair, (i, j) = (
-        warp.warped_pair(s, "0"),
-        warp.dtw_path(s, "0"),
-    )
-    first, second = pair.first.values[:, 0] + 1.8, pair.second.values[:, 0] - 1.8
-    i, j = i[::20], j[::20]
+    pair, (i, j) = warp.warped_pair(s, "0"), warp.dtw_path(s, "0")
+    gap = 0.8 + np.abs(pair.first.values).max()
+    first, second = pair.first.values[:, 0] + gap, pair.second.values[:, 0] - gap
+    linked = np.searchsorted(i, np.arange(0, SHOWN, 16))
+    i, j = i[linked], j[linked]
     links = invariance.segments(np.column_stack([i, first[i]]), np.column_stack([j, second[j]]))
     traces = [
         links | {"name": "Matched by DTW", "showlegend": True},
-        parts.line(first, "First run", colors.OURS),
-        parts.line(second, "Second run", colors.PARTNER),
+        parts.line(first[: SHOWN + 1], "First run", colors.OURS),
+        parts.line(second[: SHOWN + 1], "Second run", colors.PARTNER),
     ]
-    return parts.figure(traces, _steps(), parts.picture_axis(range=[-3.2, 3.2]))
+    return parts.figure(traces, _steps(), parts.axis(**parts.picture_axis()))
 
 
 def warp_errors(s: Settings, view: View) -> Figure:
@@ -160,7 +155,7 @@ def warp_errors(s: Settings, view: View) -> Figure:
         for name, curve in warp.errors(s).items()
     ]
     x = invariance.count_axis("Features", s.n_units)
-    return parts.figure(traces, x, parts.axis("Error (NRMSE)", (0, 1.1)))
+    return parts.figure(traces, x, invariance.error_axis(traces))
 
 
 def glance(s: Settings, view: View) -> Figure:
@@ -179,7 +174,7 @@ def glance(s: Settings, view: View) -> Figure:
 PLOTS = {
     "signals": Plot(
         "What goes in",
-        "The network gets only the orange signal: a sine under a slowly changing distortion.",
+        "The network gets only the orange signal: a sine under the chosen distortion.",
         signals,
     ),
     "reconstruction": Plot(
@@ -202,22 +197,23 @@ PLOTS = {
     ),
     "online_features": Plot(
         "The first two features so far",
-        "A held-out pair, seen through the features learned so far. As data arrives, they agree.",
+        "A held-out pair, seen through the features learned so far. Where the two runs agree, "
+        "a feature is invariant.",
         online_features,
         controls=("steps_seen", "forgetting", "half_life"),
         exported=False,
     ),
     "online_curve": Plot(
-        "Features sharpen as data arrives",
-        "How much those features differ between the two runs. Pick another test distortion to "
-        "change the data half way, and see what forgetting gains.",
+        "Invariance as data arrives",
+        "How much those features differ between the runs; lower is better. The data is just two "
+        "sines, too few for a large reservoir. Another test distortion changes it half way.",
         online_curve,
         controls=("test_distortion",),
         exported=False,
     ),
     "warp_pair": Plot(
         "One sine at two changing tempos",
-        "Dynamic time warping (DTW) finds which steps belong together, without knowing the warp.",
+        "Dynamic time warping (DTW) estimates which steps belong together from the signals alone.",
         warp_pair,
         exported=False,
     ),

@@ -1,26 +1,35 @@
 """The reservoir's runs on the sines, and the readouts fitted to them."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import partial, reduce
+from operator import add
 
 import numpy as np
 
 from esncore import progress
 from esncore.arrays import Array
 from esncore.data.distortions import Distorted
+from esncore.experiments.drafts import at_most, is_draft
 from esncore.experiments.experiment import Diagnosis
+from esncore.experiments.parallel import side_by_side
 from esncore.experiments.shared import recovery, recovery_checks
-from esncore.experiments.sine.data import held_out_pair, training_pair
+from esncore.experiments.sine.data import N_STEPS, Pair, held_out_pair, training_pair
 from esncore.experiments.sine.settings import Settings
 from esncore.experiments.stages import stage
+from esncore.models.invariance import InvariantFeatures
 from esncore.models.reservoir import Reservoir
+from esncore.numerics.moments import cross_moments, summarise
 
 WASHOUT = 100
 SHOWN = 700
+_DRAFT_UNITS, _DRAFT_PAIRS, _DRAFT_STEPS, _DRAFT_STRIDE = 120, 12, 1000, 4
+_DRAFT_STEPS_OF_FEW = 1400
+_VALUES_IN_A_BATCH = 2**20
 
 
 @stage
 def reservoir(s: Settings) -> Reservoir:
-    return recovery.build_reservoir(s, s.n_units, 1)
+    return recovery.build_reservoir(s, at_most(s.n_units, _DRAFT_UNITS), 1)
 
 
 def states(s: Settings, *inputs: Distorted) -> list[Array]:
@@ -29,19 +38,54 @@ def states(s: Settings, *inputs: Distorted) -> list[Array]:
     return [u.align(x)[WASHOUT:] for u, x in zip(inputs, runs, strict=True)]
 
 
-def training_runs(s: Settings) -> Iterator[tuple[Array, Array, Array]]:
-    for index in range(s.n_pairs):
-        progress.report("Running the reservoir", index / s.n_pairs)
-        pair = training_pair(s, index)
-        x, x_tilde = states(s, pair.first, pair.second)
-        yield x, x_tilde, pair.driver[WASHOUT:]
+def _training_on(s: Settings, pairs: Sequence[Pair], stride: int) -> recovery.Training:
+    inputs = [u for pair in pairs for u in (pair.first, pair.second)]
+    runs = states(s, *inputs)
+    targets = [pair.driver[WASHOUT:] for pair in pairs]
+    early, late = slice(0, -s.pair_lag or None, stride), slice(s.pair_lag, None, stride)
+
+    def joined(parts: list[Array], rows: slice) -> Array:
+        return np.concatenate([part[rows] for part in parts])
+
+    x, x_tilde = joined(runs[::2], early), joined(runs[1::2], late)
+    cross = cross_moments(joined(targets, early), x) + cross_moments(joined(targets, late), x_tilde)
+    return recovery.Training(InvariantFeatures().partial_fit(x, x_tilde), cross)
+
+
+@stage
+def _training(s: Settings) -> recovery.Training:
+    """Apart from the test, so that other test conditions rerun no training pair."""
+    n_pairs, n_steps, stride = s.n_pairs, N_STEPS, s.stride
+    if is_draft():
+        n_pairs, stride = min(n_pairs, _DRAFT_PAIRS), max(stride, _DRAFT_STRIDE)
+        n_steps = _DRAFT_STEPS if n_pairs > 3 else _DRAFT_STEPS_OF_FEW
+    pairs = [training_pair(s, index).head(n_steps) for index in range(n_pairs)]
+    # Two pairs fill the kernel's lanes.
+    size = 2 * max(1, _VALUES_IN_A_BATCH // (4 * n_steps * reservoir(s).n_units))
+
+    def batch(start: int) -> recovery.Training:
+        progress.report("Running the reservoir", start / n_pairs)
+        return _training_on(s, pairs[start : start + size], stride)
+
+    def over(starts: range) -> recovery.Training:
+        return reduce(add, map(batch, starts))
+
+    starts = range(0, n_pairs, size)
+    halves = (partial(over, half) for half in (starts[::2], starts[1::2]) if half)
+    return reduce(add, side_by_side(*halves))
+
+
+@stage
+def held_out_states(s: Settings) -> list[Array]:
+    """All of the held-out pair's first run, and as much of the second as the plots show."""
+    pair = held_out_pair(s)
+    return states(s, pair.first, pair.second.head(WASHOUT + SHOWN))
 
 
 @stage
 def comparison(s: Settings) -> recovery.Comparison:
-    test = held_out_pair(s)
-    (held_out,) = states(s, test.first)
-    return recovery.compare(training_runs(s), [(held_out, test.driver[WASHOUT:])], s.pair_lag)
+    target = held_out_pair(s).driver[WASHOUT:]
+    return _training(s).compare(lambda: summarise([(held_out_states(s)[0], target)]))
 
 
 @stage
@@ -49,12 +93,9 @@ def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
     return recovery_checks.check_reservoir(reservoir(s), training_pair(s, 0).first.values)
 
 
-@stage
 def shown_states(s: Settings) -> Array:
     """(2, SHOWN, N): the start of the held-out pair's runs."""
-    pair = held_out_pair(s)
-    members = [u.head(WASHOUT + SHOWN) for u in (pair.first, pair.second)]
-    return np.stack([x[:SHOWN] for x in states(s, *members)])
+    return np.stack([x[:SHOWN] for x in held_out_states(s)])
 
 
 def shown_features(s: Settings, indices: Array) -> Array:

@@ -5,11 +5,13 @@ differ, the world changes half way, and forgetting pays.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from esncore import progress
 from esncore.arrays import Array
+from esncore.experiments.drafts import is_draft
 from esncore.experiments.sine import data, network
 from esncore.experiments.sine.settings import Settings
 from esncore.experiments.stages import stage
@@ -17,6 +19,7 @@ from esncore.models.invariance import InvariantFeatures
 
 N_FOLLOWED = 2
 HALF = data.N_STEPS - network.WASHOUT
+_LOOKS, _FEW_LOOKS = range(100, HALF + 1, 100), (100, 300, 1000, HALF)
 
 
 @dataclass(frozen=True)
@@ -33,19 +36,22 @@ class Learning:
 
 @stage
 def learning(s: Settings, half_life: float | None) -> Learning:
-    model, shown = InvariantFeatures(N_FOLLOWED, half_life=half_life), network.shown_states(s)
+    stride, shown = 3 if is_draft() else 1, network.shown_states(s)
+    model = InvariantFeatures(N_FOLLOWED, half_life=half_life and half_life / stride)
     # Solving is cubic in the units, so a large reservoir is looked at less often.
-    n_chunks = 29 if s.n_units <= 300 else 4
-    steps: list[int] = []
-    snapshots = []
-    for pair in (data.training_pair(s, 0), data.held_out_pair(s, "online")):
-        runs = network.states(s, pair.first, pair.second)
-        for x, x_tilde in zip(*(np.array_split(run, n_chunks) for run in runs), strict=True):
-            progress.report("Learning online", len(steps) / (2 * n_chunks))
-            y = model.partial_fit(x, x_tilde).transform(shown)
-            y = np.pad(y, ((0, 0), (0, 0), (0, N_FOLLOWED - y.shape[2])), mode="edge")
-            snapshots.append((y - y.mean(axis=(0, 1))) / (y.std(axis=(0, 1)) + 1e-300))
-            steps.append(model.n_samples_seen_)
-    features = np.array(snapshots, np.float32)
-    differences = (features[:, 0] - features[:, 1]).var(axis=1).mean(axis=1)
-    return Learning(np.array(steps), features, differences)
+    looks = _FEW_LOOKS if s.n_units > 100 or is_draft() else _LOOKS
+    pairs = data.training_pair(s, 0), data.held_out_pair(s, "online")
+    runs = network.states(s, *(u for pair in pairs for u in (pair.first, pair.second)))
+    snapshots: list[Array] = []
+    for x, x_tilde in (runs[:2], runs[2:]):
+        for start, stop in pairwise((0, *looks)):
+            progress.report("Learning online", len(snapshots) / (2 * len(looks)))
+            chunk = slice(start, stop, stride)
+            directions = model.partial_fit(x[chunk], x_tilde[chunk]).components_
+            # States of rank 1 have one feature, which is then shown twice.
+            snapshots.append(np.resize(directions, (N_FOLLOWED, x.shape[1])) @ shown.mT)
+    y = np.array(snapshots)
+    y -= y.mean(axis=(1, 3), keepdims=True)
+    y /= y.std(axis=(1, 3), keepdims=True) + 1e-300
+    differences = (y[:, 0] - y[:, 1]).var(axis=2).mean(axis=1)
+    return Learning(np.add.outer([0, HALF], looks).ravel(), y.mT.astype(np.float32), differences)

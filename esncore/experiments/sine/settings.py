@@ -42,6 +42,18 @@ class Settings(BaseSettings):
             group="Data",
         ),
     ] = 0
+    stride: Annotated[
+        int,
+        Number(
+            "Stride",
+            "Train on one step in this many. Neighbouring steps are so alike that, with many "
+            "pairs, this saves time at little cost. The paper uses every step.",
+            1,
+            10,
+            integer=True,
+            group="Data",
+        ),
+    ] = 1
     spectral_radius: shared.SpectralRadius = 0.9
     leak_rate: shared.LeakRate = 0.7
     input_scale: shared.InputScale = 0.5

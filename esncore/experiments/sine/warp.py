@@ -10,6 +10,8 @@ import numpy as np
 from esncore import progress
 from esncore.arrays import Array
 from esncore.data.alignment import align_steps
+from esncore.data.signals import sample_at
+from esncore.experiments.drafts import at_most, is_draft
 from esncore.experiments.sine import data, network
 from esncore.experiments.sine.data import Pair
 from esncore.experiments.sine.network import WASHOUT
@@ -23,7 +25,7 @@ from esncore.numerics.moments import summarise
 N_PAIRS = 4
 N_STEPS = 1200
 LAG = 16
-PAIRINGS = ("known", "dtw", "unaligned")
+_DRAFT_STRIDE = 4
 
 
 @stage
@@ -34,35 +36,47 @@ def warped_pair(s: Settings, name: str) -> Pair:
 @stage
 def dtw_path(s: Settings, name: str) -> tuple[Array, Array]:
     progress.report("Aligning the pairs")
-    pair = warped_pair(s, name)
-    return align_steps(pair.first.values, pair.second.values)
+    pair, stride = warped_pair(s, name), _stride()
+    i, j = align_steps(pair.first.values[::stride], pair.second.values[::stride])
+    return stride * i, stride * j
 
 
-def _runs(s: Settings, name: str) -> list[tuple[Array, Array]]:
-    """Both members' states and targets, on the sine's clock."""
-    pair = warped_pair(s, name)
-    return [
-        (x, pair.driver[WASHOUT - LAG : -LAG]) for x in network.states(s, pair.first, pair.second)
-    ]
+def _stride() -> int:
+    return _DRAFT_STRIDE if is_draft() else 1
 
 
 @stage
 def errors(s: Settings) -> dict[str, Array]:
-    """Held-out NRMSE with 1, 2, ... features, for each of `PAIRINGS` and for "pca"."""
-    fits = {pairing: InvariantFeatures() for pairing in PAIRINGS}
-    train = []
-    for name in map(str, range(N_PAIRS)):
-        pair, (i, j), aligned = warped_pair(s, name), dtw_path(s, name), _runs(s, name)
-        x, x_tilde = network.reservoir(s).transform([pair.first.values, pair.second.values])
-        warm = np.minimum(i, j) >= WASHOUT
-        fits["known"].partial_fit(aligned[0][0], aligned[1][0])
-        fits["dtw"].partial_fit(x[i[warm]], x_tilde[j[warm]])
-        fits["unaligned"].partial_fit(x[WASHOUT:], x_tilde[WASHOUT:])
-        train += aligned
-    (states, links), test = summarise(train), summarise(_runs(s, "test"))
+    """Held-out NRMSE with 1, 2, ... features, for each pairing and for "pca"."""
+    kept = np.arange(WASHOUT, N_STEPS, _stride())
+    names = [*map(str, range(at_most(N_PAIRS, 2))), "test"]
+    pairs = [warped_pair(s, name) for name in names]
+    inputs = [u for pair in pairs for u in (pair.first, pair.second)]
+    runs = network.reservoir(s).transform([u.values for u in inputs])
+    # On the sine's clock.
+    aligned = [
+        sample_at(x, u.align(np.arange(float(N_STEPS))[:, None])[kept, 0])
+        for u, x in zip(inputs, runs, strict=True)
+    ]
+    targets = [pair.driver[kept - LAG] for pair in pairs for _ in range(2)]
+    paths = [np.array(dtw_path(s, name)) for name in names[:-1]]
+    matched = [steps for path in paths for steps in path[:, path.min(axis=0) >= WASHOUT]]
+
+    def fitted(members: list[Array]) -> InvariantFeatures:
+        progress.report("Comparing the pairings")
+        return InvariantFeatures().partial_fit(members[::2], members[1::2])
+
+    fits = {
+        "known": fitted(aligned[:-2]),
+        "dtw": fitted([x[steps] for x, steps in zip(runs[:-2], matched, strict=True)]),
+        "unaligned": fitted([x[kept] for x in runs[:-2]]),
+    }
+    (states, links), test = (
+        summarise([(np.concatenate(aligned[part]), np.concatenate(targets[part]))])
+        for part in (slice(-2), slice(-2, None))
+    )
 
     def curve(directions: Array) -> Array:
-        progress.report("Comparing the pairings")
         # Features are uncorrelated on their own pairs, which weight the steps differently.
         basis = whitening.decorrelate_in_order(directions @ states.covariance @ directions.T)
         return NestedReadout.fit(basis @ directions, links).errors(*test)
