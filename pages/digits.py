@@ -1,4 +1,9 @@
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from esncore.board.experiment_page import ExperimentPage
+from esncore.board.links import Form
+from esncore.board.page import Published
 
 EQUATIONS = r"""
 **The reservoir** reads one column $u$ of pixels at each step (Eq. 1).
@@ -8,7 +13,7 @@ x(t+1) = (1-\lambda)\,x(t) + \lambda \tanh\big(W_{in}\,u(t+1) + W x(t)\big)
 $$
 
 **The features** $y = PZx$ differ least between two strips of the same digits with different
-shifts (Eq. 3). A linear readout from the first $K$ gives the unshifted column of 4 steps ago.
+shifts (Eq. 3). A linear readout from the first $K$ gives the unshifted column, after the delay.
 
 $$
 \min\ \langle (y_j - \tilde y_j)^2 \rangle_t
@@ -32,8 +37,28 @@ $$
 p = \text{softmax}(s\,A\,x(t)), \qquad \hat u = B\,\big(p \otimes u(t - \text{delay})\big)
 $$
 """
+_OF_THE_READOUT = ("delay", "n_features", "gated", "sharpness", "ink_power", "middle_gain")
+_OF_MODULES = ("architecture", "module_units", "window", "stride", "invariance")
+_WHOLE_PIXELS = (0, 0.5, 1, 1.5, 2)
 
-PAGE = ExperimentPage(
+
+class DigitsPage(ExperimentPage):
+    def controls(
+        self, groups: Mapping[str, Sequence[str]], form: Form, published: Published
+    ) -> list[dict[str, Any]]:
+        """Leaves out what the tuned reservoir overrides, and lets a shift stop at whole pixels."""
+        from esncore.experiments.digits.recognition import TUNED  # not needed to list the pages
+
+        if form.values["tab"] == "other-writers" and form.values["tuned"]:
+            groups = {title: [n for n in each if n not in TUNED] for title, each in groups.items()}
+        made = super().controls(groups, form, published)
+        for spec in (spec for group in made for spec in group["controls"]):
+            if spec["name"] == "strength" and form.values["distortion"] == "shift":
+                spec["stops"] = _WHOLE_PIXELS
+        return made
+
+
+PAGE = DigitsPage(
     "digits",
     invitation="Straighten handwriting that jumps up and down.",
     order=15,
@@ -47,5 +72,10 @@ PAGE = ExperimentPage(
     },
     equations=EQUATIONS,
     metrics=("nrmse", "nrmse_plain", "nrmse_pca", "nrmse_raw", "nrmse_all"),
+    tab_metrics={"Slide a digit": (), "Other writers": ()},
+    unused={
+        "Slide a digit": (*_OF_THE_READOUT, "test_distortion", "test_strength"),
+        "Other writers": (*_OF_THE_READOUT, *_OF_MODULES),
+    },
     task=("distortion", "architecture"),
 )

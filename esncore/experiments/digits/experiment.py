@@ -14,9 +14,9 @@ from esncore.experiments.shared import recovery, recovery_checks
 MODULE_FEATURES = 30
 
 
-def plain_prediction(s: Settings, steps: slice | Array = slice(None)) -> Array:
+def plain_prediction(s: Settings) -> Array:
     """The paper's readout, also when the gate is on."""
-    return networks.comparison(s).predict(networks.held_out_states(s)[steps], s.n_features)
+    return networks.comparison(s).predict(networks.held_out_states(s), s.n_features)
 
 
 def arrays(s: Settings) -> dict[str, Array]:

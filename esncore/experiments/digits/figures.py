@@ -1,11 +1,15 @@
 """The digit experiment's figures (Šakėnas 2010, Figs. 4 to 7)."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
 
+from esncore.arrays import Array
+from esncore.data.distortions import shift_reach
 from esncore.experiments.digits import (
+    gate,
     networks,
     recognition,
     sliding_figures,
@@ -40,7 +44,7 @@ class View(BaseSettings):
         bool,
         Switch(
             "Tuned reservoir",
-            "Use a reservoir and data size chosen for recognition, not the sliders' values.",
+            "Use a reservoir and data size chosen for recognition. Switch it off to set your own.",
         ),
     ] = True
 
@@ -52,17 +56,41 @@ def strips(s: Settings, view: View) -> Figure:
 def maps(s: Settings, view: View) -> Figure:
     indices = recovery.extremes(networks.comparison(s).features.rank_, 12, 6)
     found = networks.correlation_maps(s, tuple(indices.tolist()))
-    return invariance.correlation_mosaic(found, indices)
+    titles = recovery.extremes(networks.n_features(s), 12, 6)
+    return invariance.correlation_mosaic(found, titles[: len(found)])
+
+
+def _error_curves(s: Settings) -> dict[str, Array]:
+    """For every feature count of the full network: a draft's last error holds for the rest."""
+    return {
+        basis: np.pad(curve, (0, networks.n_units(s) - len(curve)), mode="edge")
+        for basis, curve in networks.comparison(s).errors.items()
+    }
+
+
+def _error_axis(traces: list[parts.Part]) -> parts.Part:
+    """Reaches 0 only if the errors do, since most lie close together above 0.5."""
+    axis = invariance.error_axis(traces)
+    return axis | {"including": (0.5, 1)}
 
 
 def errors(s: Settings, view: View) -> Figure:
-    found = networks.comparison(s)
+    found = replace(networks.comparison(s), errors=_error_curves(s))
     title = "Features of each module" if s.is_modular else "Features"
-    return invariance.error_curves(found, s.n_features, x_title=title)
+    figure = invariance.error_curves(found, s.n_features, x_title=title)
+    if s.is_gated:
+        level, ends = np.full(2, gate.held_out(s).error), np.array([1, s.n_units])
+        figure["data"].append(parts.line(level, "Gated", colors.VARIANT, x=ends, dash="dash"))
+    figure["layout"]["yaxis"] = _error_axis(figure["data"])
+    return figure
 
 
 def scores(s: Settings, view: View) -> Figure:
-    return invariance.score_curve(networks.comparison(s), s.n_features)
+    found = networks.comparison(s)
+    # A draft's fewer features are spread over the full network's logarithmic axis.
+    stretch = math.log(networks.n_units(s), found.features.n_features_in_)
+    figure = invariance.score_curve(found, round(s.n_features ** (1 / stretch)))
+    return figure | {"data": [each | {"x": each["x"] ** stretch} for each in figure["data"]]}
 
 
 def sliding_digit(s: Settings, view: View) -> Figure:
@@ -70,11 +98,11 @@ def sliding_digit(s: Settings, view: View) -> Figure:
 
 
 def chosen_feature(s: Settings, view: View) -> Figure:
-    return sliding_figures.feature(s, view.digit, view.slide, view.column, view.feature - 1)
+    return sliding_figures.feature(s, view.digit, view.slide, view.column, view.feature)
 
 
 def last_feature(s: Settings, view: View) -> Figure:
-    return sliding_figures.feature(s, view.digit, view.slide, view.column, -1)
+    return sliding_figures.feature(s, view.digit, view.slide, view.column, networks.n_units(s))
 
 
 def module_rows(s: Settings, view: View) -> Figure:
@@ -101,15 +129,17 @@ def module_maps(s: Settings, view: View) -> Figure:
 
 
 def architectures(s: Settings, view: View) -> Figure:
+    n_modules = len(module_channels(n_rows(s), s.window, s.stride))
     traces, most = [], 0
-    for name, color in (("single", colors.OURS), ("modular", colors.VARIANT)):
-        found = networks.comparison(replace(s, architecture=name))
-        curve = found.errors["invariant"]
-        totals = found.group * np.arange(1, len(curve) + 1)
+    for name, color, group in (("single", colors.OURS, 1), ("modular", colors.VARIANT, n_modules)):
+        curve = _error_curves(replace(s, architecture=name))["invariant"]
+        totals = group * np.arange(1, len(curve) + 1)
         traces.append(parts.line(curve, name.title(), color, x=totals, compare=name == "modular"))
+        if name == s.architecture:
+            dot = [min(s.n_features, len(curve)) - 1]
+            traces.append(parts.points(totals[dot], curve[dot], None, color, size=9))
         most = max(most, totals[-1])
-    x = invariance.count_axis("Features in all", most)
-    return parts.figure(traces, x, errors(s, view)["layout"]["yaxis"])
+    return parts.figure(traces, invariance.count_axis("Features in all", most), _error_axis(traces))
 
 
 def accuracy(s: Settings, view: View) -> Figure:
@@ -132,27 +162,50 @@ def accuracy(s: Settings, view: View) -> Figure:
 
 
 def notes(s: Settings) -> list[str]:
+    found, acting = [], shift_reach(s.strength) / 2 if s.distortion == "shift" else s.strength
+    if acting != s.strength:
+        found.append(f"Digits move by whole pixels, so Strength {s.strength:g} acts as {acting:g}.")
+    if acting == 0 and not s.is_modular:
+        found.append(
+            "Without a distortion the two runs of a pair are the same, so every feature is "
+            "invariant and their order means nothing."
+        )
+    if s.is_gated:
+        found.append(
+            "The gated readout is our extension, not the paper's method: it is told the shifts of "
+            "the training digits, and it uses all units, whatever the feature count."
+        )
+    return found
+
+
+def helps(s: Settings) -> dict[str, str]:
+    used = min(s.n_features, networks.n_features(s))
+    whose = "of each module" if s.is_modular else "of the single reservoir"
+    plain = f"the paper's linear readout from {used} invariant feature{'s' * (used > 1)} {whose}"
+    scale = "on held-out digits: 0 is perfect, 1 is guessing the mean."
     if not s.is_gated:
-        return []
-    return [
-        "The gated readout is our extension, not the paper's method: it is told the shifts of the "
-        "training digits, and uses all units. The curves show the plain readout."
-    ]
+        return {"nrmse": f"With {plain}, {scale}"}
+    return {
+        "nrmse": f"With our gated readout, which uses no invariant features, {scale}",
+        "nrmse_plain": f"The error with {plain}.",
+        "nrmse_pca": f"Without the gate, the error with {used} principal components.",
+        "nrmse_raw": f"Without the gate, the error with {used} of the units themselves.",
+        "nrmse_all": "Without the gate, the error with the whole reservoir.",
+    }
 
 
 def limits(s: Settings) -> dict[str, float]:
-    most = networks.comparison(s).features.n_features_in_
-    return {"n_features": most, "feature": most}
+    return dict.fromkeys(("n_features", "feature"), networks.n_units(s))
 
 
 PLOTS = {
     "strips": Plot(
         "Undoing the distortion",
-        "The network reads held-out digits one column at a time and redraws them undistorted.",
+        "The network reads held-out digits one column at a time and tries to redraw the target.",
         strips,
     ),
     "errors": Plot("Error against feature count", invariance.ERRORS_CAPTION, errors),
-    "maps": Plot("The 12 most and 6 least invariant features", invariance.MAPS_CAPTION, maps, 460),
+    "maps": Plot("The most and the least invariant features", invariance.MAPS_CAPTION, maps, 460),
     "scores": Plot("Invariance of every feature", invariance.SCORES_CAPTION, scores),
     "sliding_digit": Plot(
         "Slide the digit",
@@ -165,15 +218,17 @@ PLOTS = {
     ),
     "chosen_feature": Plot(
         "The feature you chose",
-        "Its value as the digit is read. An invariant feature holds still while the digit moves.",
+        "Its value as the digit is read. A feature that is invariant to shifts holds still.",
         chosen_feature,
     ),
     "last_feature": Plot(
-        "The least invariant feature", "The last feature jumps with every shift.", last_feature
+        "The least invariant feature",
+        "After training on shifts, it jumps with each one.",
+        last_feature,
     ),
     "module_rows": Plot(
         "Which rows each module sees",
-        "Neighbours share their weights and see shifted rows, so no distorted copy is needed.",
+        "Neighbours share weights and see shifted rows, so their features need no distorted copy.",
         module_rows,
         controls=("architecture",),
         exported=False,
@@ -186,18 +241,19 @@ PLOTS = {
     ),
     "architectures": Plot(
         "Modules against a single reservoir",
-        "Held-out error with invariant features. Every module hands the readout the same number.",
+        "Held-out error of a linear readout from invariant features. The dot marks the chosen "
+        "architecture and feature count, which for modules is that of each.",
         architectures,
         exported=False,
     ),
     "accuracy": Plot(
         "Which pairs give features that tell digits apart?",
         "A linear classifier names distorted held-out digits from a single reservoir's features. "
-        "Each curve's features were learned from other pairs; the dotted line is chance.",
+        "Each curve learned its features in another way; the dotted line is chance.",
         accuracy,
         height=460,
         controls=("tuned",),
         exported=False,
     ),
 }
-FIGURES = Figures(PLOTS, View, notes=notes, limits=limits)
+FIGURES = Figures(PLOTS, View, notes=notes, helps=helps, limits=limits)

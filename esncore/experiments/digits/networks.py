@@ -25,9 +25,11 @@ from esncore.numerics import whitening
 from esncore.numerics.moments import Moments, Summary, pool, summarise
 
 MAX_MODULAR_UNITS = 2000
-DRAFT_UNITS = 200
+DRAFT_UNITS = 160
 # As many as the picture of the correlation maps has tiles.
 DRAFT_MODULE_UNITS = 18
+# Up to this size, one strip's exact result keeps up with a drag.
+_QUICK_UNITS = 80
 _RUNNING = "Running the reservoir"
 
 
@@ -45,35 +47,45 @@ def modules(s: Settings) -> ModularReservoir:
             f"{n_modules} modules of {s.module_units} units are more than {MAX_MODULAR_UNITS} "
             "units in all; lower the module units or raise the stride."
         )
-    n_units = at_most(s.module_units, DRAFT_MODULE_UNITS)
-    digits = strips.training_digits(s)
-    if n_units < s.module_units:
-        digits = [digits[0][:100]]
+    size, stride, digits = s.module_units, s.stride, strips.training_digits(s)
+    if is_draft():
+        size, stride, digits = min(size, DRAFT_MODULE_UNITS), max(stride, 2), [digits[0][:80]]
     progress.report("Running the modules")
     return ModularReservoir(
-        recovery.build_reservoir(s, n_units, s.window, fan_in=None),
+        recovery.build_reservoir(s, size, s.window, fan_in=None),
         window=s.window,
-        stride=s.stride,
+        stride=stride,
         invariance=s.invariance,
         washout=strips.WASHOUT,
     ).fit([strips.columns(strips.padded(s, each)) for each in digits])
 
 
 def steps_used(s: Settings) -> slice:
-    """All, or every third in a large draft: neighbours are much alike, and 3 does not divide 16."""
-    is_large = s.is_modular or s.n_units >= DRAFT_UNITS
-    return slice(None, None, 3 if is_large and is_draft() else 1)
+    """The steps past the washout that count: all, but for a large network's draft.
+
+    Neighbouring steps are much alike, and an odd stride still meets every column of the digits.
+    """
+    if (s.is_modular or s.n_units > _QUICK_UNITS) and is_draft():
+        return slice(0, 200 * strips.SIZE, 3) if s.is_modular else slice(0, None, 5)
+    return slice(None)
 
 
-def states(s: Settings, u: Array) -> Array:
-    """(T, all units) for a strip's columns, past the washout."""
+def n_units(s: Settings) -> int:
+    """Of the reservoir, or of one module. A draft may have fewer."""
+    return s.module_units if s.is_modular else s.n_units
+
+
+def states(s: Settings, u: Array, steps: slice = slice(None)) -> Array:
+    """(T, all units) for a strip's columns: these steps of those past the washout."""
+    u = u[: steps.stop and strips.WASHOUT + steps.stop]
     x = modules(s).states(u) if s.is_modular else reservoir(s).transform(u)
-    return np.asarray(x[strips.WASHOUT :])
+    return np.asarray(x[strips.WASHOUT :][steps])
 
 
 @stage
 def held_out_states(s: Settings) -> Array:
-    return states(s, strips.held_out_strip(s).input)
+    """A draft's may end before the strip does."""
+    return states(s, strips.held_out_strip(s).input, slice(steps_used(s).stop))
 
 
 @stage
@@ -82,7 +94,7 @@ def comparison(s: Settings) -> recovery.Comparison:
 
     def runs(index: int) -> tuple[Array, Array, Array]:
         first, second = strips.training_pair(s, index)
-        x, x_tilde = (states(s, strip.input)[used] for strip in (first, second))
+        x, x_tilde = (states(s, strip.input, used) for strip in (first, second))
         return x, x_tilde, strips.delayed(s, first.clean)[used]
 
     def held_out() -> Summary:
@@ -140,8 +152,10 @@ def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
 @stage
 def correlation_maps(s: Settings, indices: tuple[int, ...]) -> Array:
     """(n, rows seen, 12) on the held-out strip; for modules, the mean over all of them."""
-    found, u = comparison(s), strips.held_out_strip(s).input[strips.WASHOUT :]
-    x = held_out_states(s).reshape(len(u), found.group, -1)
+    found, x = comparison(s), held_out_states(s)
+    x = x[: len(x) // 2] if steps_used(s).step else x
+    u = strips.held_out_strip(s).input[strips.WASHOUT :][: len(x)]
+    x = x.reshape(len(x), found.group, -1)
     channels = modules(s).channels_ if s.is_modular else [np.arange(u.shape[1])]
     maps = [
         recovery.correlation_maps(
@@ -150,6 +164,19 @@ def correlation_maps(s: Settings, indices: tuple[int, ...]) -> Array:
         for module, seen in enumerate(channels)
     ]
     return np.asarray(np.mean(maps, axis=0))
+
+
+def held_out_states_at(s: Settings, steps: Array) -> Array:
+    """At consecutive `steps`, also where those lie beyond the end of a draft's run."""
+    if steps[-1] < len(x := held_out_states(s)):
+        return np.asarray(x[steps])
+    return states(s, strips.held_out_strip(s).input[steps[0] :], slice(len(steps)))
+
+
+def n_features(s: Settings) -> int:
+    """How many features there are. A draft's last ones stand for those of the full network."""
+    features = comparison(s).features
+    return features.rank_ + n_units(s) - features.n_features_in_
 
 
 def digit_images(s: Settings, place: int) -> Array:

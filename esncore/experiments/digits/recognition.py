@@ -46,7 +46,7 @@ def other_writers(digits: Array) -> Array:
 
 
 def _at_columns(x: Array) -> Array:
-    return x.reshape(-1, strips.SIZE, x.shape[1])[:, _COLUMNS]
+    return x.reshape(-1, strips.SIZE, x.shape[1]).take(_COLUMNS, axis=1)
 
 
 @stage

@@ -29,7 +29,10 @@ _ARCHITECTURE = Choice(
     group="Network",
 )
 _UNITS = shared.varied(shared.Units, needs={"architecture": ("single",)})
-_STRENGTH = shared.varied(recovery.Strength, help="For a shift, 1 is the paper's ±2 pixels.")
+_STRENGTH = shared.varied(
+    recovery.Strength,
+    help="How large the distortion is. A shift gains a pixel with each 0.5; the paper's is 1.",
+)
 _DELAY = _count("Delay", "How many columns the readout may wait before it answers.", 0, 12, "Data")
 _N_TRAIN = _count(
     "Training digits", "How many digits to learn from.", 20, MAX_TRAIN, "Data", log=True

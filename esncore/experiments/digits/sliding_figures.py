@@ -25,9 +25,11 @@ def digit(s: Settings, place: int, slide: float, column: int) -> Figure:
     )
 
 
-def feature(s: Settings, place: int, slide: float, column: int, index: int) -> Figure:
+def feature(s: Settings, place: int, slide: float, column: int, number: int) -> Figure:
+    """`number` counts from 1, and one beyond the last feature stands for the last."""
     fitted = networks.comparison(s).features
-    index = min(index, fitted.rank_ - 1) % fitted.rank_
+    number = min(number, networks.n_features(s))
+    index = min(number, fitted.rank_) - 1
     _, states = networks.slid_digit(s, place, np.array([*_WHOLE_SHIFTS, slide]))
     flat = recovery.pick_features(fitted, states.reshape(-1, states.shape[2]), np.array([index]))
     *others, now = signs.steady(flat.reshape(1, len(states), -1))[0]
@@ -35,8 +37,8 @@ def feature(s: Settings, place: int, slide: float, column: int, index: int) -> F
     behind = invariance.segments(corners[:, :-1].reshape(-1, 2), corners[:, 1:].reshape(-1, 2))
     traces = [
         behind | {"name": "At each shift from −2 to 2", "showlegend": True},
-        parts.line(now, f"Feature {index + 1} now", colors.OURS, x=_COLUMNS, width=3, compare=True),
+        parts.line(now, f"Feature {number} now", colors.OURS, x=_COLUMNS, width=3, compare=True),
         parts.points([column], [float(now[column - 1])], None, colors.OURS, size=11),
     ]
     x = parts.axis("Column", (0.5, strips.SIZE + 0.5))
-    return parts.figure(traces, x, parts.axis("Value", (-4, 4)))
+    return parts.figure(traces, x, parts.axis("Value", including=(-3, 3)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from esncore.arrays import Array
-from esncore.experiments.digits import experiment, gate, strips
+from esncore.experiments.digits import gate, networks, strips
 from esncore.experiments.digits.settings import Settings
 from esncore.figures import colors, parts
 from esncore.figures.plot import Figure
@@ -22,9 +22,8 @@ def draw(s: Settings, first_digit: int) -> Figure:
         # Brighter is likelier; two rows for each shift, upwards at the top.
         rows["Estimated shift"] = np.repeat(gate.held_out(s).belief[answers], 2, axis=1)
         rows["Gated (ours)"] = gate.held_out(s).prediction[answers]
-    rows["Plain readout" if s.is_gated else "Reconstruction"] = experiment.plain_prediction(
-        s, answers
-    )
+    plain = networks.comparison(s).predict(networks.held_out_states_at(s, answers), s.n_features)
+    rows["Plain readout" if s.is_gated else "Reconstruction"] = plain
     rows["Target"] = strip.clean[columns]
 
     picture = np.vstack([np.pad(row.T, ((0, _GAP), (0, 0))) for row in rows.values()])
