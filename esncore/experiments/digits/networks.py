@@ -28,8 +28,8 @@ MAX_MODULAR_UNITS = 2000
 DRAFT_UNITS = 160
 # As many as the picture of the correlation maps has tiles.
 DRAFT_MODULE_UNITS = 18
-# Up to this size, one strip's exact result keeps up with a drag.
-_QUICK_UNITS = 80
+# With no more units or digits than these, even a draft has time for every step.
+_QUICK_UNITS, _QUICK_DIGITS = 80, 200
 _RUNNING = "Running the reservoir"
 
 
@@ -65,7 +65,8 @@ def steps_used(s: Settings) -> slice:
 
     Neighbouring steps are much alike, and an odd stride still meets every column of the digits.
     """
-    if (s.is_modular or s.n_units > _QUICK_UNITS) and is_draft():
+    is_large = (s.is_modular or s.n_units > _QUICK_UNITS) and s.n_train > _QUICK_DIGITS
+    if is_large and is_draft():
         return slice(0, 200 * strips.SIZE, 3) if s.is_modular else slice(0, None, 5)
     return slice(None)
 
