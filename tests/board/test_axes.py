@@ -15,7 +15,7 @@ from esncore.figures.plot import figures_of
 # Of a fitted axis, counting the reference values that it is told to include.
 FAIR_SHARE = 0.25
 # The walk is about the pictures, so it keeps the networks small.
-LARGEST = {"n_units": 60, "n_train": 200, "n_pairs": 2, "module_units": 12}
+LARGEST = {"n_units": 60, "n_train": 200, "n_pairs": 2, "module_units": 12, "tuned": False}
 N_RANDOM = 6
 
 
