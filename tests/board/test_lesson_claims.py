@@ -161,8 +161,8 @@ def features(student):
     one, two, four = (sine.run(replace(s, n_features=count)) for count in (1, 2, 4))
     everything = four.metrics["nrmse_all"]
     assert one.metrics["nrmse"] > 2 * everything
-    assert two.metrics["nrmse"] < 1.2 * everything
-    assert four.metrics["nrmse"] < 1.1 * everything
+    assert two.metrics["nrmse"] < 1.1 * everything
+    assert four.metrics["nrmse"] == pytest.approx(two.metrics["nrmse"], rel=0.05)
     assert four.metrics["nrmse_pca"] > 2 * four.metrics["nrmse"]
     assert len(set(np.abs(np.fft.rfft(two.features()["features"], axis=0)).argmax(axis=0))) == 1
     (x,), arrays = sine_network.states(s, sine_data.held_out_pair(s).first), one.arrays()
@@ -174,8 +174,8 @@ def features(student):
 def limits(student):
     assert COURSE["drift"].opening(seed=student.seed, strength=1)[0] == student.settings
     trained, doubled = student.reads("nrmse"), student.reads("nrmse", test_strength=2)
-    assert student.reads("nrmse", test_strength=0.5) < 0.1
-    assert 1.3 * trained < doubled
+    assert student.reads("nrmse", test_strength=0.5) == pytest.approx(trained, abs=0.015)
+    assert 2 * trained < doubled
     assert student.reads("nrmse", test_frequency=2) > max(1, doubled)
     fitted = (
         sine_network.comparison(r.settings).features

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from esncore import Reservoir, dynamics
+from esncore.experiments import drafts
 from esncore.experiments.dynamics import EXPERIMENT
 from esncore.experiments.dynamics.experiment import eigenvalues, reservoir
 from esncore.experiments.dynamics.figures import PLOTS, notes
@@ -124,3 +125,19 @@ def test_a_default_reservoirs_memory_ignores_the_units_of_its_data(scale, offset
     capacity = dynamics.memory_by_delay(plain).sum()
     assert capacity > 4
     assert dynamics.memory_by_delay(moved).sum() == pytest.approx(capacity, rel=1e-6)
+
+
+@pytest.mark.parametrize("preset", ["paper", "best"])
+def test_a_draft_is_close_to_the_exact_result(preset):
+    chosen = EXPERIMENT.settings(preset)
+    with drafts.computing("draft"):
+        draft = EXPERIMENT.measure(chosen)
+    assert draft == pytest.approx(EXPERIMENT.measure(chosen), rel=0.15)
+
+
+def test_a_draft_rounds_the_size_only_while_the_exact_one_is_not_ready():
+    with drafts.computing("draft"):
+        assert reservoir(EXPERIMENT.settings(n_units=131)).n_units == 125
+    reservoir(EXPERIMENT.settings(n_units=131))
+    with drafts.computing("draft"):
+        assert reservoir(EXPERIMENT.settings(n_units=131, leak_rate=0.5)).n_units == 131

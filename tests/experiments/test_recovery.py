@@ -61,7 +61,9 @@ def test_repeated_and_constant_units_change_no_error(data):
 def test_too_few_steps_are_diagnosed(data):
     for n_steps, is_short in ((10, True), (400, False)):
         found = recovery.compare([[part[:n_steps] for part in data[:3]]], [data[3:]])
-        assert ("too_few_steps" in [each.code for each in check_readout(found, 2)]) == is_short
+        assert (
+            "too_few_steps" in [each.code for each in check_readout(found, 2, ("", ""))]
+        ) == is_short
 
 
 def test_a_correlation_map_points_at_the_channel_and_lag_that_a_feature_copies():

@@ -1,6 +1,7 @@
 import io
 import json
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ import esncore
 from esncore.data import read_audio
 from esncore.data.corpus import read_speech
 from esncore.data.distortions import distort
-from esncore.experiments import signal
+from esncore.experiments import drafts, signal
 from esncore.experiments.signal import Settings, figures, model, run
 from esncore.experiments.signal import experiment as signal_experiment
 from esncore.experiments.signal.data import series
@@ -136,7 +137,8 @@ LEAVING_THEIR_RANGE = {
 @pytest.mark.parametrize("kind", LEAVING_THEIR_RANGE)
 def test_a_series_that_leaves_its_training_range_is_followed(kind):
     result = run(Settings(file=csv({"a": LEAVING_THEIR_RANGE[kind], "b": OTHER})))
-    assert result.metrics["nrmse"] < 0.7 and codes(result) == []
+    is_worse = result.metrics["nrmse"] > result.metrics["nrmse_input"]
+    assert result.metrics["nrmse"] < 0.7 and codes(result) == ["worse_than_input"] * is_worse
 
 
 def test_a_short_recording_is_not_learnt_by_heart():
@@ -380,3 +382,16 @@ def test_extreme_settings_give_finite_numbers(ends, distortion, n_units, n_featu
     assert np.isfinite(list(result.metrics.values())).all()
     assert np.isfinite(result.arrays()["prediction"]).all()
     draw_all(result)
+
+
+@pytest.mark.parametrize("distortion", ["shift", "warp"])
+def test_a_draft_of_a_long_series_with_a_long_gap_is_close_to_the_exact_result(distortion):
+    steps = np.arange(30_000)
+    values = np.where((steps > 200) & (steps < 9000), np.nan, np.sin(0.3 * steps))
+    chosen = Settings(file=csv({"a": values, "b": np.sin(0.41 * steps)}), column=("a", "b"))
+    chosen = replace(chosen, distortion=distortion)
+    with drafts.computing("draft"):
+        draft = signal_experiment.measure(chosen)["nrmse"]
+        for plot in figures.PLOTS.values():
+            plot.draw(chosen, figures.View())
+    assert draft == pytest.approx(run(chosen).metrics["nrmse"], abs=0.1)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from esncore.experiments import sine
+from esncore.experiments import drafts, sine
 from esncore.experiments.sine import EXPERIMENT, Settings, figures, network, online, warp
 from esncore.experiments.sine import data as sine_data
 from esncore.experiments.sine import network as sine_network
@@ -143,3 +143,17 @@ def test_changing_what_a_result_hands_out_spoils_no_later_run():
     assert second.metrics == first.metrics
     np.testing.assert_array_equal(second.arrays()["target"], target)
     np.testing.assert_array_equal(second.arrays()["prediction"], prediction)
+
+
+@pytest.mark.parametrize("changes", [{}, {"preset": "best", "distortion": "scale"}])
+def test_a_draft_is_close_to_the_exact_result(changes):
+    chosen = EXPERIMENT.settings(**changes)
+    with drafts.computing("draft"):
+        draft = EXPERIMENT.measure(chosen)
+    assert draft != EXPERIMENT.measure(chosen)
+    assert draft == pytest.approx(EXPERIMENT.measure(chosen), abs=0.05)
+
+
+def test_features_without_a_score_still_give_a_figure():
+    figure = finished(figures.scores(Settings(n_units=150, stride=10), figures.View()))
+    assert "Too few" in json.dumps(figure, allow_nan=False)

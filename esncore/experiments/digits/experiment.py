@@ -64,7 +64,7 @@ def measure(s: Settings) -> dict[str, float]:
 
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
-    remedy = "use fewer features or more training digits"
+    remedy = recovery_checks.Remedy("n_train", "use more training digits")
     checks = recovery_checks.check_readout(
         networks.comparison(s), s.n_features, remedy, recovery_checks.untrained_condition(s)
     )

@@ -16,6 +16,7 @@ from esncore.experiments.dynamics.settings import Settings
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
 from esncore.experiments.shared import diagnoses
 from esncore.experiments.shared.recovery import build_reservoir
+from esncore.experiments.shared.recovery_checks import strongest_drive
 from esncore.experiments.stages import stage
 from esncore.models.reservoir import Reservoir
 from esncore.numerics.seeding import stream
@@ -101,7 +102,8 @@ def remaining_distance(s: Settings) -> float:
     """A slow reservoir that is still closing the gap gets longer to do so."""
     found = response(s)
     half_way, end = found.distances[[len(found.distances) // 2, -1]]
-    if diagnoses.not_forgetting(end) and end < 0.9 * half_way and found.exponent < 0:
+    remembers = diagnoses.not_forgetting(end, s.spectral_radius)
+    if remembers and end < 0.9 * half_way and found.exponent < 0:
         n_steps = min(_LONG_RUN, 2_000_000 // s.n_units)
         return dynamics.remaining_distance(reservoir(s), drive(s, n_steps))
     return float(end)
@@ -169,8 +171,11 @@ def measure(s: Settings) -> dict[str, float]:
 
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
+    found = response(s)
+    cause = strongest_drive(reservoir(s), drive(s)[:SHOWN], found.first_states)
     return diagnoses.found(
-        diagnoses.saturated(response(s).saturation), diagnoses.not_forgetting(remaining_distance(s))
+        diagnoses.saturated(found.saturation, cause),
+        diagnoses.not_forgetting(remaining_distance(s), s.spectral_radius),
     )
 
 

@@ -36,7 +36,7 @@ def notes(s: Settings) -> list[str]:
 def _notes_on_forgetting(s: Settings) -> list[str]:
     if s.spectral_radius <= 1 or is_draft():
         return []
-    if diagnoses.not_forgetting(experiment.remaining_distance(s)):
+    if diagnoses.not_forgetting(experiment.remaining_distance(s), s.spectral_radius):
         if experiment.response(s).exponent >= 0:
             return []
         return [

@@ -25,13 +25,16 @@ def saturated(share: float, control: str = "input_scale") -> Diagnosis | None:
     return Diagnosis("saturated", message, control)
 
 
-def not_forgetting(remaining: float) -> Diagnosis | None:
-    """`remaining`: the share of the distance between two start states left at the end."""
-    if remaining < 0.01:
+def not_forgetting(remaining: float, spectral_radius: float) -> Diagnosis | None:
+    """`remaining`: the share of the distance between two start states left at the end.
+
+    Below radius 1 it is only slow to forget, which may be just what a slow signal needs.
+    """
+    if remaining < 0.01 or spectral_radius < 1:
         return None
     message = (
         "The reservoir does not forget its start state, so the same input can give different "
-        "answers: lower the spectral radius."
+        "answers: lower the spectral radius below 1."
     )
     return Diagnosis("not_forgetting", message, "spectral_radius")
 

@@ -1,5 +1,9 @@
 """The diagnoses of a recovery: of its reservoir, and of its features and readout."""
 
+from typing import NamedTuple
+
+import numpy as np
+
 from esncore.arrays import Array
 from esncore.dynamics import activations, remaining_distance, runs_from_two_starts
 from esncore.experiments.experiment import Diagnosis
@@ -10,36 +14,61 @@ from esncore.models.invariance import InvariantFeatures
 from esncore.models.reservoir import Reservoir
 
 
+class Remedy(NamedTuple):
+    control: str
+    advice: str
+
+
 def check_reservoir(reservoir: Reservoir, u: Array) -> tuple[Diagnosis, ...]:
     """Whether the units saturate, or fail to forget, on one (T, D) input."""
     states, distances = runs_from_two_starts(reservoir, u[:200])
     share = diagnoses.saturated_share(activations(reservoir, states))
-    remembers = diagnoses.not_forgetting(distances[-1])
+    radius = reservoir.spectral_radius
+    remembers = diagnoses.not_forgetting(distances[-1], radius)
     if remembers:  # a slow reservoir may only need longer
-        remembers = diagnoses.not_forgetting(remaining_distance(reservoir, u[:3000]))
-    return diagnoses.found(diagnoses.saturated(share), remembers)
+        remembers = diagnoses.not_forgetting(remaining_distance(reservoir, u[:3000]), radius)
+    cause = strongest_drive(reservoir, u[:200], states)
+    return diagnoses.found(diagnoses.saturated(share, cause), remembers)
+
+
+def strongest_drive(reservoir: Reservoir, u: Array, states: Array) -> str:
+    """The setting that scales the largest of the terms inside tanh."""
+    terms = {
+        "input_scale": reservoir.input_weights_ @ u.T,
+        "spectral_radius": reservoir.weights_ @ states.T,
+        "bias_scale": reservoir.bias_,
+    }
+    return max(terms, key=lambda name: np.abs(terms[name]).mean())
 
 
 def check_readout(
-    found: Comparison,
-    n_features: int,
-    remedy: str = "use fewer features",
-    untrained: str | None = None,
+    found: Comparison, n_features: int, remedy: Remedy, untrained: str | None = None
 ) -> list[Diagnosis]:
-    """`untrained` names a setting that takes the test outside the training conditions."""
+    """`remedy` is the experiment's own against overfitting.
+
+    `untrained` names a setting that takes the test outside the training conditions.
+    """
     test, train = found.metrics(n_features)["nrmse"], float(found.train_errors[:n_features][-1])
-    overfitting = diagnoses.overfitting(train**2, test**2, "n_features", remedy)
-    control, advice = "n_features", "change the feature count or the distortion"
-    if untrained:  # a gap to the training error is then expected
-        overfitting, control = None, untrained
+    control, advice = remedy
+    if untrained:
+        control = untrained
         advice = f"bring the {untrained.replace('_', ' ')} back to what it was trained on"
+    elif fewer_features_help(found, n_features):
+        control, advice = "n_features", f"use fewer features, or {advice}"
     checks = diagnoses.found(
         too_few_steps(found.features),
         diagnoses.rank_deficient(found.features.rank_, n_features),
-        overfitting,
+        # Outside the training conditions, a gap to the training error is to be expected.
+        None if untrained else diagnoses.overfitting(train**2, test**2, control, advice),
         diagnoses.worse_than_mean(test, "reconstruction", control, advice),
     )
     return list(checks)
+
+
+def fewer_features_help(found: Comparison, n_features: int) -> bool:
+    """Falling back to about the mean does not count as help."""
+    errors = found.errors["invariant"][:n_features]
+    return bool(errors.min() < 0.9 * min(errors[-1], 1))
 
 
 def too_few_steps(features: InvariantFeatures) -> Diagnosis | None:

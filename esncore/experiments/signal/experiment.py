@@ -50,7 +50,7 @@ def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
 
 def scored_input_and_target(s: Settings) -> tuple[Array, Array]:
     data, u = series(s), held_out(s)
-    steps = held_out_steps(data)
+    steps = held_out_steps(s)
     counts = counted_steps(data, steps)
     given = data.given.unscaled(u.align(u.values)[counts])
     return given, data.clean.values[steps][counts]
@@ -122,7 +122,8 @@ def shown_pair(s: Settings) -> tuple[Array, Array]:
     )
     shown = slice(data.washout, data.washout + n_steps)
     inputs = [u.align(u.values)[shown] for u in pair]
-    states = [u.align(reservoir(s).transform(u.values))[shown] for u in pair]
+    both = reservoir(s).transform([u.values for u in pair])
+    states = [u.align(x)[shown] for u, x in zip(pair, both, strict=True)]
     return np.stack(inputs), np.stack(states)
 
 
@@ -132,15 +133,29 @@ def measure(s: Settings) -> dict[str, float]:
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
     found, n_features, error = comparison(s), feature_count(s), measure(s)["nrmse"]
-    of_readout = recovery_checks.check_readout(
-        found, n_features, "use fewer features or a longer series"
-    )
+    remedy = recovery_checks.Remedy("state_noise", "raise the state noise")
+    of_readout = recovery_checks.check_readout(found, n_features, remedy)
     # Varied stretches spread widely, which lowers the training error, so a gap alone says little.
-    if found.errors["invariant"][:n_features].min() > 0.9 * error:
+    if not recovery_checks.fewer_features_help(found, n_features):
         of_readout = [check for check in of_readout if check.code != "overfitting"]
     if error > 1 and (shift := series(s).shift):  # fewer features would not help
         of_readout = [shift]
+    of_readout = of_readout or _worse_than_input(s)
     return (*series(s).diagnoses, *reservoir_diagnoses(s), *of_readout)
+
+
+def _worse_than_input(s: Settings) -> list[Diagnosis]:
+    errors = measure(s)
+    if errors["nrmse"] <= errors["nrmse_input"]:
+        return []
+    control, advice = "pair" if s.pair else "strength", "keep the input as it is"
+    if errors["nrmse_all"] < 0.95 * errors["nrmse"]:
+        control, advice = "n_features", f"use more features, or {advice}"
+    message = (
+        "The input is so close to your signal already that the network loses more than it "
+        f"repairs: {advice}."
+    )
+    return [Diagnosis("worse_than_input", message, control)]
 
 
 METRICS = {

@@ -1,11 +1,13 @@
 """The figures of the experiment on the user's own series."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 import numpy as np
 
 from esncore.arrays import Array
+from esncore.experiments.drafts import at_most
 from esncore.experiments.parameters import Number
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import recovery
@@ -18,6 +20,7 @@ from esncore.figures import colors, invariance, parts, signs
 from esncore.figures.plot import Figure, Figures, Plot
 
 _N_PREVIEWED = 6
+_RECONSTRUCTION = {"name": "Reconstruction", "color": colors.OURS}
 
 
 @dataclass(frozen=True)
@@ -35,42 +38,40 @@ def _steps(first: int, last: int) -> parts.Part:
     return parts.axis("Step", (first, last), tickformat=",d")
 
 
-def _over_time(
-    s: Settings, channel: int, values: Array, name: str, color: str, margin: float
-) -> Figure:
-    """`values` over the signal itself, with room for `margin` standard deviations more."""
+def _over_time(s: Settings, channel: int, n_steps: int, values: Array, **style: Any) -> Figure:
+    """`values` over the first held-out steps of the signal itself."""
     data = series(s)
-    steps = slice(data.split, data.split + len(values))
-    x, clean = np.arange(steps.start, steps.stop), data.clean.values[steps, channel]
+    x = np.arange(data.split, data.split + n_steps)
     traces = [
-        parts.line(clean, "Your signal", colors.TRUTH, x=x, width=2.4),
-        parts.line(values, name, color, x=x, width=1.5, compare=True),
+        _signal_line(s, channel, n_steps),
+        parts.line(values, x=x, width=1.5, compare=True, **style),
     ]
-    room = margin * data.clean.scale[channel]
-    span = (clean.min() - room, clean.max() + room)
-    if data.second and color == colors.INPUT:  # it may be in other units
-        traces[1]["yaxis"] = "y2"
-    second_axis = {"yaxis2": parts.axis(overlaying="y", side="right", showgrid=False)}
-    y = parts.axis(parts.short(data.names[channel]), span)
-    return parts.figure(
-        traces,
-        _steps(x[0], x[-1]),
-        y,
-        **(second_axis if "yaxis" in traces[1] else {}),
-    )
+    return parts.figure(traces, _steps(x[0], x[-1]), parts.axis(parts.short(data.names[channel])))
+
+
+@stage
+def _signal_line(s: Settings, channel: int, n_steps: int) -> parts.Part:
+    data = series(s)
+    x = np.arange(data.split, data.split + n_steps)
+    return parts.line(data.clean.values[x, channel], "Your signal", colors.TRUTH, x=x, width=2.4)
 
 
 def signals(s: Settings, view: View) -> Figure:
     data = series(s)
     channel = _channel(data, view)
-    scaled = experiment.shown_pair(s)[0][0]
-    values = data.given.unscaled(scaled)[:, channel]
-    clean = data.clean.scaled(slice(data.split, data.split + len(scaled)))[:, channel]
-    # A few fixed ranges, so that the axis holds still during a drag.
-    beyond = max(scaled[:, channel].max() - clean.max(), clean.min() - scaled[:, channel].min())
-    margin = 1 if data.second else 3.5 * 3 ** np.ceil(np.log(max(beyond / 3.5, 1)) / np.log(3))
-    name = "Second recording" if data.second else "Distorted input"
-    return _over_time(s, channel, values, name, colors.INPUT, margin)
+    values = data.given.unscaled(experiment.shown_pair(s)[0][0])[:, channel]
+    draw = partial(_over_time, s, channel, len(values), values, color=colors.INPUT)
+    if not data.second:
+        return draw(name="Distorted input")
+    figure = draw(name="Second recording (right axis)", yaxis="y2")  # it may be in other units
+    figure["layout"]["yaxis2"] = parts.axis(
+        parts.short(data.second.names[channel]),
+        overlaying="y",
+        side="right",
+        showgrid=False,
+        zeroline=False,
+    )
+    return figure
 
 
 def reconstruction(s: Settings, view: View) -> Figure:
@@ -78,23 +79,30 @@ def reconstruction(s: Settings, view: View) -> Figure:
     estimate = experiment.comparison(s).predict(
         experiment.shown_pair(s)[1][0], experiment.feature_count(s)
     )
-    return _over_time(s, channel, estimate[:, channel], "Reconstruction", colors.OURS, 1.5)
+    return _over_time(s, channel, len(estimate), estimate[:, channel], **_RECONSTRUCTION)
 
 
 @stage
 def _whole_estimate(s: Settings, channel: int) -> Array:
-    return experiment.held_out_estimate(s)[:, channel].copy()
+    """Each feature count runs the reservoir again, so a long series gets a draft."""
+    n_steps = at_most(len(series(s).known) - series(s).split, 20_000)
+    return experiment.held_out_estimate(s)[:n_steps, channel].copy()
 
 
 def whole(s: Settings, view: View) -> Figure:
-    channel = _channel(series(s), view)
-    estimate = _whole_estimate(s, channel)
-    return _over_time(s, channel, estimate, "Reconstruction", colors.OURS, 1.5)
+    data = series(s)
+    channel, n_steps = _channel(data, view), len(data.known) - data.split
+    return _over_time(s, channel, n_steps, _whole_estimate(s, channel), **_RECONSTRUCTION)
 
 
 def preview(s: Settings, view: View) -> Figure:
     data = series(s)
-    first = max(0, min(_channel(data, view), len(data.names) - _N_PREVIEWED))
+    return _preview(s, max(0, min(_channel(data, view), len(data.names) - _N_PREVIEWED)))
+
+
+@stage
+def _preview(s: Settings, first: int) -> Figure:
+    data = series(s)
     names, n_steps = data.names[first : first + _N_PREVIEWED], len(data.known)
     traces = []
     for row in range(len(names)):
@@ -158,16 +166,24 @@ def scores(s: Settings, view: View) -> Figure:
 
 
 def notes(s: Settings) -> list[str]:
-    network = runs.reservoir(s)
     chosen = {
-        counted(network.n_units, "unit"): s.n_units,
-        f"leak rate {network.leak_rate:g}": s.leak_rate,
+        counted(runs.unit_count(s), "unit"): s.n_units,
+        f"leak rate {runs.leak_rate(s):g}": s.leak_rate,
         counted(experiment.feature_count(s), "feature"): s.n_features,
     }
     automatic = ", ".join(text for text, setting in chosen.items() if not setting)
     return [*series(s).notes, *([f"Chosen automatically: {automatic}."] if automatic else [])]
 
 
+def helps(s: Settings) -> dict[str, str]:
+    if s.pair:
+        return {"nrmse_input": "The error of the second recording, before the network."}
+    if s.distortion == "warp":
+        return {"nrmse_input": "The error of the input once the known warp is undone."}
+    return {}
+
+
+@stage
 def choices(s: Settings) -> dict[str, list[str]]:
     try:
         names = list(sources.table(s).columns)
@@ -201,7 +217,8 @@ PLOTS = {
     ),
     "whole": Plot(
         "The whole held-out stretch",
-        "Long series are thinned for drawing only, keeping their peaks.",
+        "Long series are thinned for drawing only, keeping their peaks. During a drag, only their "
+        "start is reconstructed.",
         whole,
         controls=("channel",),
     ),
@@ -212,4 +229,4 @@ PLOTS = {
     "errors": Plot("Error against feature count", invariance.ERRORS_CAPTION, errors),
     "scores": Plot("Invariance of every feature", invariance.SCORES_CAPTION, scores),
 }
-FIGURES = Figures(PLOTS, View, notes=notes, choices=choices, limits=limits)
+FIGURES = Figures(PLOTS, View, notes=notes, helps=helps, choices=choices, limits=limits)

@@ -1,8 +1,8 @@
 """Drives a reservoir with pairs made of the user's series, in chunks of bounded size."""
 
 import math
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +10,7 @@ from scipy import sparse
 from esncore import progress
 from esncore.arrays import Array
 from esncore.data.distortions import Distorted, distort
+from esncore.experiments.drafts import at_most, is_draft
 from esncore.experiments.signal.augmentation import Augmentation, draw_augmentation
 from esncore.experiments.signal.data import Series, series
 from esncore.experiments.signal.model import state_chunks
@@ -22,6 +23,7 @@ MAX_WORK = 2e11  # steps times units squared
 _WASHOUTS_PER_WINDOW = 10
 _AS_RECORDED = Augmentation()
 _MIN_PAIRS, _MAX_REPEATED_PAIRS, _MAX_REPEATED_STEPS = 8, 64, 16_000
+_DRAFT_UNITS, _DRAFT_PAIRS, _DRAFT_WASHOUTS, _DRAFT_HELD_OUT = 100, 12, 3, 2000
 
 
 def unit_count(s: Settings) -> int:
@@ -49,7 +51,7 @@ def reservoir(s: Settings) -> Reservoir:
     data = series(s)
     n_channels, room = len(data.names), 1 + 30 * float(data.levels.var(axis=0).max())
     network = Reservoir(
-        unit_count(s),
+        at_most(unit_count(s), _DRAFT_UNITS),
         spectral_radius=s.spectral_radius,
         leak_rate=leak_rate(s),
         input_scale=s.input_scale / math.sqrt(n_channels) / room,
@@ -97,14 +99,19 @@ def distorted_input(
     return Distorted(made.values + s.noise * noise, made.source)
 
 
-def held_out_steps(data: Series) -> slice:
+@stage
+def held_out_steps(s: Settings) -> slice:
     """With the steps before them, which warm the reservoir up and are not scored."""
-    return slice(data.split - data.washout, len(data.known))
+    data = series(s)
+    scored = data.split + np.flatnonzero(data.known[data.split :])
+    first = scored[: at_most(len(scored), max(_DRAFT_HELD_OUT, 3 * data.washout))]
+    is_enough = len(first) < len(scored) and np.ptp(data.clean.values[first], axis=0).any()
+    return slice(data.split - data.washout, int(first[-1]) + 1 if is_enough else len(data.known))
 
 
 @stage
 def held_out(s: Settings) -> Distorted:
-    return distorted_input(s, held_out_steps(series(s)), "test", is_first=True)
+    return distorted_input(s, held_out_steps(s), "test", is_first=True)
 
 
 def counted_steps(data: Series, steps: slice) -> Array:
@@ -139,28 +146,68 @@ def training_windows(s: Settings) -> list[slice]:
     return [slice(start, start + length) for start in starts.tolist()]
 
 
+@stage
+def _draft_windows(s: Settings) -> list[slice]:
+    """A few short stretches, spread over the training steps that have no gap."""
+    data = series(s)
+    length = min(data.split, _DRAFT_WASHOUTS * data.washout)
+    known = np.flatnonzero(data.known[: data.split])
+    count = min(len(training_windows(s)), _DRAFT_PAIRS)
+    middles = known[np.linspace(0, len(known) - 1, count).astype(int)]
+    starts = np.clip(middles - 2 * data.washout, 0, data.split - length)
+    return [slice(start, start + length) for start in starts.tolist()]
+
+
+class _Stretch(NamedTuple):
+    steps: slice
+    target: Array
+    known: Array
+    pair: list[Distorted]
+
+
+def _stretches(s: Settings, windows: list[slice]) -> Iterator[_Stretch]:
+    data = series(s)
+    for index, steps in enumerate(windows):
+        augmentation, name = draw_augmentation(s, unit_count(s), steps, index), f"training {index}"
+        clean = data.clean.unscaled(augmentation.apply(data.clean.scaled(steps)))
+        pair = [
+            distorted_input(s, steps, name, is_first=is_first, augmentation=augmentation)
+            for is_first in (True, False)
+        ]
+        yield _Stretch(steps, clean, data.known[steps][augmentation.order], pair)
+
+
+def _draft_chunk(s: Settings) -> tuple[Array, ...]:
+    """All the stretches in one batch, of which a few hundred steps each are kept."""
+    stretches, washout = list(_stretches(s, _draft_windows(s))), series(s).washout
+    states = iter(reservoir(s).transform([u.values for each in stretches for u in each.pair]))
+    chunks = []
+    for _, target, known, pair in stretches:
+        kept = washout + np.flatnonzero(known[washout:])[:: max(1, washout // 100)]
+        chunks.append([*(u.align(next(states))[kept] for u in pair), target[kept]])
+    return tuple(np.concatenate(parts) for parts in zip(*chunks, strict=True))
+
+
 def training_runs(s: Settings) -> Iterator[tuple[Array, Array, Array]]:
     """Noise on the states, as in a ridge, keeps a readout from leaning on faint directions."""
-    rng, size = stream(s.seed, "state noise"), 0.0
-    for index, steps in enumerate(training_windows(s)):
-        data, augmentation = series(s), draw_augmentation(s, unit_count(s), steps, index)
-        clean = data.clean.unscaled(augmentation.apply(data.clean.scaled(steps)))
-        pair = (
-            distorted_input(
-                s, steps, f"training {index}", is_first=is_first, augmentation=augmentation
-            )
-            for is_first in (True, False)
+    chunks: Iterable[tuple[Array, ...]]
+    if is_draft():
+        chunks = [_draft_chunk(s)]
+    else:
+        chunks = (
+            chunk
+            for steps, target, known, pair in _stretches(s, training_windows(s))
+            for chunk in runs(s, steps, target, known, *pair)
         )
-        for x, x_tilde, target in runs(
-            s, steps, clean, data.known[steps][augmentation.order], *pair
-        ):
-            size = size or s.state_noise * math.sqrt(12 * x.var(axis=0).mean())
-            for states in (x, x_tilde):
-                states += size * (rng.random(states.shape, np.float32) - 0.5)
-            yield x, x_tilde, target
+    rng, size = stream(s.seed, "state noise"), 0.0
+    for x, x_tilde, target in chunks:
+        size = size or s.state_noise * math.sqrt(12 * x.var(axis=0).mean())
+        for states in (x, x_tilde):
+            states += size * (rng.random(states.shape, np.float32) - 0.5)
+        yield x, x_tilde, target
 
 
 def held_out_runs(s: Settings) -> Iterator[Any]:
     data = series(s)
-    steps = held_out_steps(data)
+    steps = held_out_steps(s)
     return runs(s, steps, data.clean.values[steps], data.known[steps], held_out(s))

@@ -56,9 +56,9 @@ def measure(s: Settings) -> dict[str, float]:
 
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
-    checks = recovery_checks.check_readout(
-        comparison(s), s.n_features, untrained=recovery_checks.untrained_condition(s)
-    )
+    more_data = recovery_checks.Remedy("n_pairs", "use more training pairs")
+    untrained = recovery_checks.untrained_condition(s)
+    checks = recovery_checks.check_readout(comparison(s), s.n_features, more_data, untrained)
     return (*reservoir_diagnoses(s), *checks)
 
 
