@@ -16,6 +16,7 @@ from concurrent import futures
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import joblib
@@ -24,6 +25,7 @@ from threadpoolctl import threadpool_limits
 
 from esncore import progress
 from esncore.experiments.stages import limit_cache
+from esncore.workers import memory
 
 N_SHARED = min(max(joblib.cpu_count() - 1, 1), 3)
 SHARED_IDLE_SECONDS = 300
@@ -54,21 +56,14 @@ def on_threads(
     work: Callable[[Item], Result], items: Sequence[Item], count: int
 ) -> Batches[Result]:
     """Threads start at once and share cached stages, but light work queues for the interpreter."""
-    has_left = threading.Event()
-
-    def call_off(doing: str, fraction: float | None) -> None:
-        if has_left.is_set():
-            raise futures.CancelledError
-
-    def work_until_left(item: Item) -> Result:
-        with progress.listening(call_off):
-            return work(item)
-
+    is_wanted = threading.Event()
+    is_wanted.set()
     with threadpool_limits(1), futures.ThreadPoolExecutor(count) as threads:
         try:
-            yield from _batches(work_until_left, items, threads.submit, count, set())
+            wanted_work = partial(_while, is_wanted.is_set, work)
+            yield from _batches(wanted_work, items, threads.submit, count, set())
         finally:
-            has_left.set()
+            is_wanted.clear()
 
 
 def on_processes(
@@ -87,7 +82,10 @@ def in_background(work: Callable[[Item], Result], items: Sequence[Item]) -> Batc
 
     In the server itself, the work would hold the interpreter and push stages out of the cache.
     """
-    return _batches(work, items, _submit_shared, N_SHARED, _shared_unfinished)
+    # Another process can see this folder, and stops its work when the folder has gone.
+    with TemporaryDirectory(prefix="esncore-") as lease:
+        wanted_work = partial(_while, partial(os.path.exists, lease), work)
+        yield from _batches(wanted_work, items, _submit_shared, N_SHARED, _shared_unfinished)
 
 
 def stop() -> None:
@@ -115,6 +113,8 @@ def _batches(
     try:
         while waiting or mine:
             progress.report("")
+            if not memory.budget.has_room(memory.RESERVE / 2):
+                raise ValueError(memory.TOO_LARGE)
             while waiting and len(mine) <= n_workers and has_turn():
                 batch = [waiting.popleft() for _ in range(min(size, len(waiting)))]
                 mine.append(submit(_timed, work, batch))
@@ -138,6 +138,16 @@ def _batches(
     finally:
         for future in mine:
             future.cancel()
+
+
+def _while(is_wanted: Callable[[], bool], work: Callable[[Item], Result], item: Item) -> Result:
+    def call_off(doing: str, fraction: float | None) -> None:
+        if not is_wanted():
+            raise futures.CancelledError
+
+    with progress.listening(call_off):
+        progress.report("")
+        return work(item)
 
 
 def _timed(work: Callable[[Item], Result], batch: list[Item]) -> tuple[list[Result], float]:

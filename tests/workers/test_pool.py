@@ -88,3 +88,15 @@ def test_after_a_slow_batch_a_loop_leaves_busy_workers_to_others():
         checks = count()
         assert next(batches) == [2]
     assert submitted == [([1], False), ([2], True)]
+
+
+def test_leaving_the_loop_frees_the_shared_workers():
+    def work(is_endless):
+        while is_endless:
+            progress.report("")
+            time.sleep(0.01)
+
+    batches = pool.in_background(work, [False, *[True] * 8])
+    assert next(batches) == [None]
+    batches.close()
+    assert results(pool.in_background(abs, [-1])) == [1]
