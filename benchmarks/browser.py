@@ -1,78 +1,22 @@
-"""What a person waits for, with real mouse events in Chromium: `python -m benchmarks.browser`."""
+"""What else a person waits for in Chromium, beside the sliders: `python -m benchmarks.browser`."""
 
 import math
 import os
-import statistics
 import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
+from benchmarks.drags import WATCH, drag
 from esncore.board.page import pages
 from tests import driving
 
-# Notes the time of every painted frame in which a plot's drawing changed, and of every input.
-WATCH = """() => {
-  window.paints = [];
-  let pending = false;
-  const painted = () => { pending = false; paints.push(performance.now()); };
-  new MutationObserver((changes) => {
-    if (pending || !changes.some((c) => c.target.closest?.(".cartesianlayer"))) return;
-    pending = true;
-    requestAnimationFrame(() => setTimeout(painted));
-  }).observe(document.body, {subtree: true, attributeFilter: ["d", "href"], childList: true});
-  document.addEventListener("loadstart", () => (window.heard = performance.now()), true);
-  for (const kind of ["pointerdown", "pointerup"]) {
-    addEventListener(kind, () => (window[kind] = performance.now()), true);
-  }
-}"""
-# Quick enough that a slider has more stops to pass than frames can be drawn.
-DRAG_SECONDS = 1.5
-
-
-def repaints_a_second(visitor, element, *, span=(0.04, 0.96), round_trip=False):
-    def places():
-        start = time.monotonic()
-        while (elapsed := time.monotonic() - start) < DRAG_SECONDS:
-            x = span[0] + (span[1] - span[0]) * elapsed / DRAG_SECONDS
-            yield x, 0.5 + 0.35 * math.sin(3 * elapsed) * round_trip
-
-    visitor.page.evaluate("paints.length = 0")
-    visitor.drag(element, places())
-    return visitor.page.evaluate(
-        "paints.filter((t) => t < pointerup).length / (pointerup - pointerdown) * 1000"
-    )
-
-
-def seconds_to_paint(visitor, element, *, rest):
-    """Medians over clicks on values not seen before: to the plots, and to the audio."""
-    plots, audio = [], []
-    for share in (0.23, 0.61, 0.33, 0.52, 0.41):
-        visitor.page.evaluate("paints.length = 0; window.heard = NaN")
-        visitor.drag(element, [(share, 0.5)])
-        visitor.page.wait_for_function("paints.length > 0")
-        rest()
-        visitor.page.wait_for_timeout(500)
-        plots.append(visitor.page.evaluate("paints[0] - pointerdown") / 1000)
-        audio.append(visitor.page.evaluate("heard - pointerdown") / 1000)
-    return statistics.median(plots), statistics.median(audio)
-
-
-def slider(visitor, name):
-    return visitor.control(name).locator("input[type=range]")
-
-
-def watched(visitor, path):
-    visitor.open(path).page.evaluate(WATCH)
-    visitor.page.wait_for_timeout(500)
-    return visitor
+WARMING_SECONDS = 20
 
 
 def row(action, value, target):
     print(f"| {action} | {value} | {target} |", flush=True)
-
-
-def wait_for_plot(visitor):
-    visitor.page.wait_for_selector(".esn-graph .main-svg, .score")
 
 
 def starts(browser):
@@ -83,20 +27,23 @@ def starts(browser):
             visitor, start = driving.Visitor(browser, ""), time.monotonic()
             with driving.dashboard(env=environment) as server:
                 visitor.page.goto(server.url)
-                wait_for_plot(visitor)
+                visitor.page.wait_for_selector(".esn-graph .main-svg")
                 row(f"command to first plot, {label}", f"{time.monotonic() - start:.1f} s", target)
-                if target == "4 s":
-                    first_visits(visitor)
+                if label == "very first start":
+                    time.sleep(max(0, start + WARMING_SECONDS - time.monotonic()))
+                    first_visit(visitor, "speech", f", {WARMING_SECONDS} s after that start")
+                else:
+                    for name in list(pages())[1:]:
+                        visitor.page.wait_for_timeout(1000)
+                        first_visit(visitor, name)
             visitor.page.context.close()
 
 
-def first_visits(visitor):
-    for name in list(pages())[1:]:
-        visitor.page.wait_for_timeout(1000)
-        start = time.monotonic()
-        visitor.page.get_by_test_id("stHeader").get_by_role("link", name=name.title()).click()
-        visitor.page.wait_for_selector(f"[data-page={name}] .main-svg, [data-page={name}] .score")
-        row(f"first visit to {name}", f"{time.monotonic() - start:.1f} s", "2 s")
+def first_visit(visitor, name, when=""):
+    start = time.monotonic()
+    visitor.page.get_by_test_id("stHeader").get_by_role("link", name=name.title()).click()
+    visitor.page.wait_for_selector(f"[data-page={name}] .main-svg, [data-page={name}] .score")
+    row(f"first visit to {name}{when}", f"{time.monotonic() - start:.1f} s", "2 s")
 
 
 def stock(browser):
@@ -108,41 +55,33 @@ def stock(browser):
         visitor.page.wait_for_timeout(1000)
         visitor.page.evaluate(WATCH)
         track = visitor.page.get_by_test_id("stSlider").locator("> div").last
-        seconds, _ = seconds_to_paint(visitor, track, rest=lambda: None)
-        row("stock Streamlit sine: change the radius", f"{seconds:.2f} s", "baseline")
-        rate = repaints_a_second(visitor, track, span=(0.41, 0.9))
-        row("stock Streamlit sine: drag the radius", f"{rate:.0f} a second", "baseline")
+        rate = drag(visitor, track, lambda t: (0.1 + 0.8 * t, 0.5))
+        row("drag the sine's radius in stock Streamlit", f"{rate:.0f} a second", "baseline")
         visitor.page.context.close()
 
 
-def changes(visitor):
-    def drag(page, name, target, **options):
-        rate = repaints_a_second(visitor, slider(visitor.rest(), name), **options)
-        row(f"{page}: drag {name}", f"{rate:.0f} a second", target)
-
-    def change(page, name, target):
-        plots, audio = seconds_to_paint(visitor, slider(visitor.rest(), name), rest=visitor.rest)
-        heard = "" if math.isnan(audio) else f", audio {audio:.2f} s"
-        row(f"{page}: change {name}", f"{plots:.2f} s{heard}", target)
-
-    watched(visitor, "sine")
-    change("sine", "spectral_radius", "")
-    for name in ("spectral_radius", "leak_rate", "strength"):
-        drag("sine", name, "10; aim 20")
-    drag("sine", "input_scale", "10; aim 20")
-    watched(visitor, "dynamics")
-    drag("dynamics", "spectral_radius", "10; aim 20")
-    watched(visitor, "digits")
-    drag("digits", "n_features", "10")
-    change("digits", "spectral_radius", "0.5 s")
-    change("digits", "leak_rate", "0.5 s")
-    watched(visitor, "embedding")
-    change("embedding", "g_image", "0.3 s")
+def pointer(visitor):
+    visitor.open("embedding").page.evaluate(WATCH)
     pad = visitor.page.locator(".esn-pad").first
-    rate = repaints_a_second(visitor, pad, span=(0.1, 0.9), round_trip=True)
-    row("embedding: drag over the map", f"{rate:.0f} a second", "30")
-    watched(visitor, "speech")
-    change("speech", "g_spectrum", "0.5 s, audio 1 s")
+    rate = drag(visitor, pad, lambda t: (0.1 + 0.8 * t, 0.5 + 0.35 * math.sin(9 * t)))
+    row("drag over the map of digits", f"{rate:.0f} a second", "30")
+
+
+def sound(visitor):
+    """A move waits for the sound under way and then for its own, so for two gaps at most."""
+    for name in ("g_spectrum", "n_mfcc", "pitch_shift"):
+        link = "speech?use_pitch=on" if name == "pitch_shift" else "speech"
+        visitor.open(link).page.evaluate(WATCH)
+        visitor.page.locator("[data-sound=resynthesized]").click()
+        track, waits = visitor.control(name).locator("input[type=range]"), []
+        for share in (0.23, 0.81, 0.13, 0.62, 0.71):
+            visitor.page.evaluate("window.heard = []")
+            visitor.drag(track, [(share, 0.5)], 0.5).rest()
+            waits.append(visitor.page.evaluate("heard[0] - pointerdown") / 1000)
+        drag(visitor, track, lambda t: (0.05 + 0.9 * t, 0.5))
+        gaps = np.diff(visitor.page.evaluate("heard.filter((t) => t < pointerup)")) / 1000
+        value = f"{np.median(waits):.2f} s; in a drag, a new sound every {np.median(gaps):.2f} s"
+        row(f"hear a change of {name}", value, "0.3 s")
 
 
 def main():
@@ -151,7 +90,9 @@ def main():
         starts(browser)
         stock(browser)
         with driving.dashboard() as server:
-            changes(driving.Visitor(browser, server.url))
+            visitor = driving.Visitor(browser, server.url)
+            pointer(visitor)
+            sound(visitor)
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ WATCH = """() => {
 
 
 def drag(visitor, element, path):
-    """Repaints a second along `path(share of the time)`, and seconds from release to exact."""
+    """Repaints a second along `path(share of the time)`."""
 
     def places():
         start = time.monotonic()
@@ -52,22 +52,25 @@ def drag(visitor, element, path):
             time.sleep(-(time.monotonic() - start) % (1 / EVENTS_A_SECOND))
 
     visitor.page.evaluate("paints.length = 0; window.heard = []")
-    visitor.drag(element, places()).rest()
+    visitor.drag(element, places())
     return visitor.page.evaluate(
-        """[paints.filter((t) => t < pointerup).length / (pointerup - pointerdown) * 1000,
-            Math.max(0, exact - pointerup) / 1000]"""
+        "paints.filter((t) => t < pointerup).length / (pointerup - pointerdown) * 1000"
     )
 
 
 def measure(visitor, slider, seed):
-    """From one end of the slider to the other and back to its default, where the hand lets go."""
+    """Repaints a second, and seconds from the release to the exact result.
+
+    The hand goes from one end of the slider to the other, and back to near its default.
+    """
     visitor.open(f"{slider.page}?{slider.link}&seed={seed}").page.evaluate(WATCH)
     track = visitor.control(slider.name).locator("input[type=range]")
     home = track.evaluate("track => track.value / track.max")
     near, far = (0.02, 0.98) if home < 0.5 else (0.98, 0.02)
     end = home + (0.06 if home < 0.5 else -0.06)
     turn = abs(far - near) / (abs(far - near) + abs(far - end))
-    return drag(visitor, track, lambda t: (np.interp(t, [0, turn, 1], [near, far, end]), 0.5))
+    rate = drag(visitor, track, lambda t: (np.interp(t, [0, turn, 1], [near, far, end]), 0.5))
+    return rate, visitor.rest().page.evaluate("Math.max(0, exact - pointerup) / 1000")
 
 
 def main(words):
