@@ -28,21 +28,29 @@ _SAMPLE_CHARACTERS = 200_000
 def text_grid(content: bytes, spelling: Spelling, notes: list[str]) -> Grid:
     n_rows = (content.count(b"\n") or content.count(b"\r")) - 1
     check_table_size(n_rows, 1)
+    if (end := content.find(b"\n", 2**20)) > 0:  # refuse a wide table before decoding all of it
+        check_table_size(n_rows, _width(_sample(_as_utf8(content[:end], spelling, [])), spelling))
+    content = _as_utf8(content, spelling, notes)
+    if b"\0" in content or _OTHER_FORMAT.match(content):
+        raise UnreadableError(NOT_A_TABLE)
+    separator = _separator(_sample(content), spelling)
+    return gather(_rows(_lines(content), separator), separator)
+
+
+def _as_utf8(content: bytes, spelling: Spelling, notes: list[str]) -> bytes:
     # Judged as prose, short tables are misread. Given one byte to judge, the first to fit wins.
     matches = from_bytes(content, 1, 1, 100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     text = str(matches.best() or "")
     if ("- " in text or "$-" in text) and "-" not in spelling.missing and _ZERO.search(text):
         text = _ZERO.sub("0", text)
         notes.append("Dashes in Excel's style for zero are read as 0; name - as missing if not.")
-    content = text.encode()
-    del text, matches
-    if b"\0" in content or _OTHER_FORMAT.match(content):
-        raise UnreadableError(NOT_A_TABLE)
-    sample = _sample(content)
-    separator = _separator(sample, spelling)
-    widths = [len(row) for row in _split_each(sample[-20:], separator)]
-    check_table_size(n_rows, mode(widths) if widths else 1)
-    return gather(_rows(_lines(content), separator), separator)
+    return text.encode()
+
+
+def _width(sample: list[str], spelling: Spelling) -> int:
+    return mode(
+        [len(row) for row in _split_each(sample[-20:], _separator(sample, spelling))] or [1]
+    )
 
 
 def _lines(content: bytes) -> Iterator[str]:
