@@ -24,6 +24,11 @@ class Readout:
 
     def predict(self, states: Array) -> Array:
         """(T, N) -> (T, D)."""
+        if np.shape(states)[-1] != len(self.state_mean):
+            raise ValueError(
+                f"The readout takes the {len(self.state_mean)} states of the reservoir, not "
+                f'{np.shape(states)[-1]} columns. A run saves the whole chain as "model".'
+            )
         return np.asarray(
             whitening.project(states, self.state_mean, self.weights) + self.target_mean
         )

@@ -18,6 +18,7 @@ from esncore import (
     Reservoir,
     dynamics,
 )
+from esncore.models.readout import Readout
 from esncore.models.sequences import read_sequences
 
 # The checks call fit(X, y) and expect one column from predict(X). Three estimators take more
@@ -183,3 +184,9 @@ def test_new_readouts_do_not_hide_a_change_to_the_inputs():
     model = HiddenStateAssociator(5).fit(data := {"a": U, "b": PAIRED})
     with pytest.raises(NotFittedError, match="beta has changed"):
         model.set_params(beta=5).fit_readouts(data)
+
+
+def test_a_readout_that_is_given_features_says_what_it_takes():
+    readout = Readout(np.ones((1, 5)), np.zeros(5), np.zeros(1))
+    with pytest.raises(ValueError, match="5 states of the reservoir, not 2 columns"):
+        readout.predict(np.ones((9, 2)))
