@@ -14,8 +14,8 @@ export class Players {
   #pausedAt = 0;
   #frame;
 
-  constructor(showTime) {
-    this.showTime = showTime;
+  constructor(onTime) {
+    this.onTime = onTime;
   }
 
   // Seconds into the sound.
@@ -32,7 +32,7 @@ export class Players {
 
   seek(seconds) {
     if (this.#voice) this.#crossfade(this.#voice.digest, this.#voice.source.buffer, seconds);
-    else this.showTime((this.#pausedAt = seconds));
+    else this.onTime((this.#pausedAt = seconds));
   }
 
   close() {
@@ -68,7 +68,7 @@ export class Players {
 
   #followTime() {
     cancelAnimationFrame(this.#frame);
-    this.showTime(this.time);
+    this.onTime(this.time);
     if (this.#voice) this.#frame = requestAnimationFrame(() => this.#followTime());
   }
 
