@@ -17,9 +17,9 @@ PATIENCE_SECONDS = 60
 
 async def large_uploads(server):
     """11 visitors each upload a table of 190 MB"""
-    values = np.random.default_rng(0).normal(size=(1000, 20))
-    rows = "".join(",".join(f"{value:.6f}" for value in row) + "\n" for row in values).encode()
-    header, everyone_done = ",".join(f"c{k}" for k in range(20)), asyncio.Barrier(11)
+    values = np.random.default_rng(0).normal(size=(1000, 16))
+    rows = "".join(",".join(f"{value:.8f}" for value in row) + "\n" for row in values).encode()
+    header, everyone_done = ",".join(f"c{k}" for k in range(16)), asyncio.Barrier(11)
 
     async def upload(number):
         async with visit(server, "signal") as visitor:

@@ -18,7 +18,7 @@ from esncore.experiments import stages
 DEFAULT_GIGABYTES = 2.0
 # Memory is only looked at between steps of the work, so this much is kept free for those steps.
 RESERVE = 450e6
-UPLOADS_SHARE = 0.2
+_READING_BYTES_A_BYTE = 4
 TOO_LARGE = (
     "This needs more memory than the server has for each of its visitors; use fewer units or a "
     "smaller file, or start esncore with a larger --memory."
@@ -56,8 +56,9 @@ class Budget:
         with self._lock:
             more = size - self._uploads.get(visitor, 0)
             if more > 0 and self.is_shared:
-                is_within_share = sum(self._uploads.values()) + more <= UPLOADS_SHARE * self.size
-                if not (is_within_share and self.has_room(RESERVE + more)):
+                # Everyone may have their file read at the same moment.
+                reading = _READING_BYTES_A_BYTE * (sum(self._uploads.values()) + more)
+                if not self.has_room(RESERVE + reading):
                     return False
             self._uploads[visitor] = size
             return True

@@ -95,7 +95,7 @@ def test_the_cache_gives_way_before_any_work_does(budget):
 
 def test_uploads_get_a_share_which_a_visitor_frees_by_leaving(budget):
     with budget.visit("first"):
-        assert budget.hold_uploads("first", 390e6)
+        assert budget.hold_uploads("first", 290e6)
         assert not budget.hold_uploads("second", 190e6)
         assert budget.hold_uploads("second", 1e6)
     assert budget.hold_uploads("second", 190e6)
