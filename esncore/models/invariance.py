@@ -11,7 +11,7 @@ from esncore.arrays import Array
 from esncore.models.base import Transformer
 from esncore.models.rules import NONE, Rule, positive, whole
 from esncore.models.sequences import Sequences, read_aligned, refuse_moved_columns
-from esncore.numerics.moments import Moments, moments
+from esncore.numerics.moments import FAINTEST_TO_REGRESS, FAINTEST_TO_WHITEN, Moments, pair_moments
 from esncore.numerics.whitening import column_scales, project, whitening_matrix
 
 # With fewer steps for each direction in the data, even unrelated views score close to 0.
@@ -89,6 +89,11 @@ class InvariantFeatures(Transformer):
     def partial_fit(self, x: Any, x_tilde: Any) -> Self:
         """Add a chunk. Any chunking gives what `fit` gives; the solving waits until first use."""
         return self._add(*_read_pair(x, x_tilde), fresh=not self.__sklearn_is_fitted__())
+
+    @classmethod
+    def for_readout(cls, x: Any, x_tilde: Any) -> Self:
+        """A first `partial_fit` that keeps to float32 for longer: the features are white to 1%."""
+        return cls()._add(*_read_pair(x, x_tilde), fresh=True, faintest=FAINTEST_TO_REGRESS)
 
     def merged(self, later: Self) -> Self:
         """A copy that has also seen what `later` has, so that chunks can be fitted side by side."""
@@ -183,7 +188,14 @@ class InvariantFeatures(Transformer):
     def _kept_after(self, n_steps: int) -> float:
         return 1.0 if self.half_life is None else 0.5 ** (n_steps / self.half_life)
 
-    def _add(self, first: Sequences, second: Sequences, *, fresh: bool) -> Self:
+    def _add(
+        self,
+        first: Sequences,
+        second: Sequences,
+        *,
+        fresh: bool,
+        faintest: float = FAINTEST_TO_WHITEN,
+    ) -> Self:
         self._check_parameters()
         self._check_n_components(first.width)
         if not fresh:
@@ -193,8 +205,7 @@ class InvariantFeatures(Transformer):
         if self.half_life is not None:
             weights = 0.5 ** (np.arange(len(a))[::-1] / self.half_life)
         try:
-            total = moments(a, b, np.add, weights)
-            gap = moments(a, b, np.subtract, weights)
+            total, gap = pair_moments(a, b, weights, faintest)
         except ValueError:  # only now is a pass over the data to find a NaN worth its time
             first.refuse_gaps("'x'")
             second.refuse_gaps("'x_tilde'")

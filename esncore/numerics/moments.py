@@ -1,6 +1,6 @@
 """Means, covariances and cross-covariances that accumulate in chunks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -10,12 +10,14 @@ from scipy.linalg import lapack
 
 from esncore.arrays import Array
 
+# Gives a fresh array of these rows, in this float type.
+_Reader = Callable[[slice, Any], Array]
 BLOCK = 2048
 # float32 products are kept if every direction has this share of the columns' variance. Whitened
 # covariances are then right to 1e-3; at the digit paper's settings, to 2e-4.
-_FAINTEST_TO_WHITEN = 1e-5
-# A regression hardly depends on its faintest directions: its NRMSE moves by less than 1e-3.
-_FAINTEST_TO_REGRESS = 5e-7
+FAINTEST_TO_WHITEN = 1e-5
+# A regression hardly depends on its faintest directions: its NRMSE moves by a few thousandths.
+FAINTEST_TO_REGRESS = 1e-6
 
 
 def blocks(n_rows: int) -> Iterator[slice]:
@@ -50,56 +52,99 @@ class Moments:
         return Moments(self.weight * factor, self.mean, self.scatter * factor)
 
 
-def moments(
-    x: Array,
-    other: Array | None = None,
-    combine: np.ufunc = np.add,
-    weights: Array | None = None,
-    faintest: float = _FAINTEST_TO_WHITEN,
-) -> Moments:
-    """The float64 moments of the rows of `x`, or of `combine(x, other)`.
+def moments(x: Array, faintest: float = FAINTEST_TO_WHITEN) -> Moments:
+    """The float64 moments of the rows of `x`.
 
     Large float32 data is multiplied in float32, twice as fast, if the result shows that every
-    direction stands well above the rounding. Slow or noise-free states never do.
+    direction stands well above the rounding. Very slow or noise-free states never do.
     """
 
-    def centred(rows: slice, dtype: Any, origin: Array | float) -> Array:
-        if other is None:
-            return np.subtract(x[rows], origin, dtype=dtype)
-        block: Array = combine(x[rows], other[rows], dtype=dtype)
-        block -= origin
-        return block
+    def copied(rows: slice, dtype: Any) -> Array:
+        return x[rows].astype(dtype)
 
-    def gather(dtype: Any) -> Moments | None:
-        origin = centred(slice(-256, None), dtype, 0.0).mean(axis=0)
-        weight, total, scatter = 0.0, np.zeros(width), np.zeros((width, width))
-        for rows in blocks(len(x)):
-            block = centred(rows, dtype, origin)
-            roots = np.ones(len(block), dtype)
-            if weights is not None:
-                roots = np.sqrt(weights[rows])
-                block *= roots[:, None]
-            weight += float(roots @ roots)
-            total += roots @ block
-            scatter += block.T @ block
-            # The first block foretells the verdict, though few rows make faint directions fainter.
-            is_trial = dtype == np.float32 and rows.start == 0 and rows.stop < len(x)
-            if is_trial and not _resolved(scatter, scatter, faintest * (1 - width / BLOCK) ** 2):
-                return None
-        around_mean = scatter - np.outer(total, total / weight)
-        if dtype == np.float32 and not _resolved(around_mean, scatter, faintest):
+    return _in_single(copied, [x], faintest) or _in_double(copied, len(x))
+
+
+def pair_moments(
+    a: Array, b: Array, weights: Array | None = None, faintest: float = FAINTEST_TO_WHITEN
+) -> tuple[Moments, Moments]:
+    """As `moments`, of a + b and of a - b. `weights` has one for each row."""
+
+    def added(rows: slice, dtype: Any) -> Array:
+        return np.asarray(np.add(a[rows], b[rows], dtype=dtype))
+
+    def subtracted(rows: slice, dtype: Any) -> Array:
+        return np.asarray(np.subtract(a[rows], b[rows], dtype=dtype))
+
+    total = _in_single(added, [a, b], faintest) if weights is None else None
+    gap = total and _in_single(subtracted, [a, b], faintest)
+    return (
+        total or _in_double(added, len(a), weights),
+        gap or _in_double(subtracted, len(a), weights),
+    )
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _in_single(read: _Reader, sources: list[Array], faintest: float) -> Moments | None:
+    """None if float32 would not pay, or would round a direction away."""
+    n_rows, width = sources[0].shape
+    if width < 128 or n_rows < 3 * width or any(each.dtype != np.float32 for each in sources):
+        return None
+    for place, sums in enumerate(_running_sums(read, n_rows, np.float32)):
+        # The first block foretells the verdict, though few rows make faint directions fainter.
+        is_trial = place == 0 and n_rows > BLOCK
+        if is_trial and not _resolved(
+            sums.products, sums.products, faintest * (1 - width / BLOCK) ** 2
+        ):
             return None
-        return Moments(weight, origin + total / weight, around_mean)
+    found = sums.moments()
+    return found if _resolved(found.scatter, sums.products, faintest) else None
 
-    width = x.shape[1]
-    is_large = width >= 128 and len(x) >= 3 * width
-    is_single = all(part.dtype == np.float32 for part in (x, other) if part is not None)
-    with np.errstate(over="ignore", invalid="ignore"):
-        found = gather(np.float32) if is_large and is_single and weights is None else None
-        found = found or gather(np.float64)
-    if found is None or not np.isfinite(found.scatter).all():
+
+@np.errstate(over="ignore", invalid="ignore")
+def _in_double(read: _Reader, n_rows: int, weights: Array | None = None) -> Moments:
+    *_, sums = _running_sums(read, n_rows, np.float64, weights)
+    if not np.isfinite((found := sums.moments()).scatter).all():
         raise ValueError("The values are too large to square; divide them by a constant first.")
     return found
+
+
+@dataclass
+class _Sums:
+    """Of rows less an `origin` near their mean, which would otherwise swamp the digits."""
+
+    origin: Array
+    weight: float
+    total: Array
+    products: Array
+
+    def moments(self) -> Moments:
+        offset = self.total / self.weight
+        return Moments(
+            self.weight, self.origin + offset, self.products - np.outer(self.total, offset)
+        )
+
+
+def _running_sums(
+    read: _Reader, n_rows: int, dtype: Any, weights: Array | None = None
+) -> Iterator[_Sums]:
+    """The one `_Sums`, each time that another block has been added."""
+    # Under forgetting, only the last rows count.
+    sample = slice(None, None, -(-n_rows // 256)) if weights is None else slice(-256, None)
+    origin, n_blocks = read(sample, dtype).mean(axis=0), -(-n_rows // BLOCK)
+    sums = _Sums(origin, 0.0, np.zeros(len(origin)), np.zeros((len(origin), len(origin))))
+    # Each block takes rows from all over, so that the first is a fair sample.
+    for rows in (slice(first, None, n_blocks) for first in range(n_blocks)):
+        block = read(rows, dtype)
+        block -= origin
+        roots = np.ones(len(block), dtype)
+        if weights is not None:
+            roots = np.sqrt(weights[rows])
+            block *= roots[:, None]
+        sums.weight += float(roots @ roots)
+        sums.total += roots @ block
+        sums.products += block.T @ block
+        yield sums
 
 
 @dataclass(frozen=True)
@@ -153,10 +198,7 @@ Summary = tuple[Moments, CrossMoments]
 
 def summarise(chunks: Iterable[tuple[Array, Array]]) -> Summary:
     """The summary of chunks of (states, target)."""
-    return pool(
-        (moments(x, faintest=_FAINTEST_TO_REGRESS), cross_moments(target, x))
-        for x, target in chunks
-    )
+    return pool((moments(x, FAINTEST_TO_REGRESS), cross_moments(target, x)) for x, target in chunks)
 
 
 def summarise_quickly(states: Array, *targets: Array) -> list[Summary]:

@@ -4,7 +4,7 @@ A draft is a smaller network of the same kind, which learns from some of the col
 """
 
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 
 import numpy as np
@@ -123,10 +123,8 @@ def _compare_modules(
         "pca": whitening.principal_directions(features.moments_),
         "raw": np.eye(features.n_features_in_),
     }
-    progress.report("Fitting the readouts")
-    return recovery.score(
-        features, lambda basis: _in_every_module(shared[basis], joint), links, held_out(), n_modules
-    )
+    bases = {name: partial(_in_every_module, rows, joint) for name, rows in shared.items()}
+    return recovery.score(features, bases, links, held_out, n_modules)
 
 
 def _in_every_module(directions: Array, joint: Moments) -> Array:

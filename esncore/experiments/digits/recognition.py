@@ -62,7 +62,7 @@ def accuracies(s: Settings) -> dict[str, Array]:
         warm = x[strips.WASHOUT :]
 
         def fit(a: Array, b: Array) -> InvariantFeatures:
-            return InvariantFeatures().partial_fit(a[used], b[used])
+            return InvariantFeatures.for_readout(a[used], b[used])
 
         return _at_columns(x), {
             "same_digit": fit(warm, run(second.input)[strips.WASHOUT :]),

@@ -5,7 +5,7 @@ raw units are scored on held-out runs. Only moments are kept, so runs may come i
 """
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
@@ -29,7 +29,6 @@ from esncore.numerics.moments import CrossMoments, Summary, cross_moments, summa
 
 distortions.when_replaced.append(clear_cache)
 
-_BASES = ("invariant", "pca", "raw")
 METRICS = {
     "nrmse": Metric(
         "Error (NRMSE)",
@@ -159,24 +158,19 @@ class Training:
         else:
             x, x_tilde = x[:-lag], x_tilde[lag:]
             both_runs = cross_moments(target[:-lag], x) + cross_moments(target[lag:], x_tilde)
-        return cls(InvariantFeatures().partial_fit(x, x_tilde), both_runs)
+        return cls(InvariantFeatures.for_readout(x, x_tilde), both_runs)
 
     def __add__(self, other: "Training") -> "Training":
         return Training(self.features.merged(other.features), self.cross + other.cross)
 
     def compare(self, held_out: Callable[[], Summary]) -> Comparison:
-        """`held_out` summarises the held-out run, while the bases are being found."""
-        progress.report("Finding the features")
         both = self.features.moments_
-        parts: list[Callable[[], Any]] = [
-            lambda: self.features.components_,
-            held_out,
-            lambda: whitening.principal_directions(both),
-            lambda: whitening.decorrelate_in_order(both.covariance),
-        ]
-        invariant, test, pca, raw = side_by_side(*parts)
-        bases = {"invariant": invariant, "pca": pca, "raw": raw}
-        return score(self.features, bases.__getitem__, self.cross, test)
+        bases = {
+            "invariant": lambda: self.features.components_,
+            "pca": lambda: whitening.principal_directions(both),
+            "raw": lambda: whitening.decorrelate_in_order(both.covariance),
+        }
+        return score(self.features, bases, self.cross, held_out)
 
 
 def compare(
@@ -193,24 +187,23 @@ def compare(
 
 def score(
     features: InvariantFeatures,
-    directions: Callable[[str], Array],
+    bases: Mapping[str, Callable[[], Array]],
     train: CrossMoments,
-    held_out: Summary,
+    held_out: Callable[[], Summary],
     group: int = 1,
 ) -> Comparison:
-    """`directions(basis)` gives that basis's rows."""
+    """Each basis and the held-out summary come as functions, to be computed side by side."""
 
     def by_count(curve: Array) -> Array:
         counts = group * np.arange(1, features.n_features_in_ + 1)
         return np.asarray(curve[np.minimum(counts, len(curve)) - 1])
 
-    def scored(basis: str) -> tuple[NestedReadout, Array]:
-        readout = NestedReadout.fit(directions(basis), train)
-        return readout, by_count(readout.errors(*held_out))
-
-    found = dict(zip(_BASES, side_by_side(*(partial(scored, b) for b in _BASES)), strict=True))
-    readouts = {basis: readout for basis, (readout, _) in found.items()}
-    errors = {basis: curve for basis, (_, curve) in found.items()}
+    progress.report("Finding the features")
+    parts: list[Callable[[], Any]] = [held_out, *bases.values()]
+    test, *found = side_by_side(*parts)
+    readouts = {b: NestedReadout.fit(rows, train) for b, rows in zip(bases, found, strict=True)}
+    curves = side_by_side(*(partial(readout.errors, *test) for readout in readouts.values()))
+    errors = dict(zip(bases, map(by_count, curves), strict=True))
     train_errors = by_count(readouts["invariant"].train_errors(train))
     return Comparison(features, readouts, errors, train_errors, group)
 
