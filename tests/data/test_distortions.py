@@ -95,3 +95,13 @@ def test_a_users_image_distortion_joins_the_digits_and_a_faulty_one_is_named(own
     register("mine", "image")(lambda images, draw: images[1:])
     with pytest.raises(ValueError, match="'mine' must return"):
         digits.run(digits.Settings(**settings))
+
+
+def test_the_alignment_is_the_cheapest_path():
+    first, second = np.random.default_rng(0).normal(size=(2, 30, 2))
+    costs = np.linalg.norm(first[:, None] - second[:20], axis=2)
+    totals = np.full((31, 21), np.inf)
+    totals[0, 0] = 0
+    for (i, j), cost in np.ndenumerate(costs):
+        totals[i + 1, j + 1] = cost + min(totals[i, j], totals[i, j + 1], totals[i + 1, j])
+    assert costs[align_steps(first, second[:20])].sum() == pytest.approx(totals[-1, -1])

@@ -63,7 +63,9 @@ def memory(s: Settings) -> Array:
     network = reservoir(s)
     if is_draft():
         return dynamics.rough_memory_by_delay(network, 100, seed=s.seed)
-    return dynamics.memory_by_delay(network, max(100, s.n_units), seed=s.seed)
+    # No readout gets back an input whose echo has faded to a ten-millionth.
+    horizon = 16 / max(s.leak_rate * (1 - s.spectral_radius), 1e-3)
+    return dynamics.memory_by_delay(network, max(100, min(s.n_units, int(horizon))), seed=s.seed)
 
 
 @dataclass(frozen=True)

@@ -64,12 +64,9 @@ def signals(s: Settings, view: View) -> Figure:
     if not data.second:
         return draw(name="Distorted input")
     figure = draw(name="Second recording (right axis)", yaxis="y2")  # it may be in other units
+    on_the_right: parts.Part = {"overlaying": "y", "side": "right", "tickmode": "auto"}
     figure["layout"]["yaxis2"] = parts.axis(
-        parts.short(data.second.names[channel]),
-        overlaying="y",
-        side="right",
-        showgrid=False,
-        zeroline=False,
+        parts.short(data.second.names[channel]), showgrid=False, zeroline=False, **on_the_right
     )
     return figure
 

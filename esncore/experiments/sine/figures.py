@@ -189,7 +189,8 @@ PLOTS = {
     "scores": Plot("Invariance of every feature", invariance.SCORES_CAPTION, scores),
     "method": Plot(
         "The method, step by step",
-        "Each dot is one moment of a training run. A line joins the same moment in both runs.",
+        "Each dot is one moment of a training run, or on Diff the difference of two. A line joins "
+        "the same moment in both runs.",
         method,
         height=500,
         controls=("step",),

@@ -72,6 +72,9 @@ def draw(s: Settings, step: str) -> Figure:
             parts.points(first[:, 0], first[:, 1], "First run", colors.OURS, size=8),
             parts.points(second[:, 0], second[:, 1], "Second run", colors.PARTNER, size=8),
         ]
+    heights = np.concatenate([trace["y"] for trace in traces if trace["mode"] == "markers"])
+    top = max([heights.max(), *(label["y"] for label in labels)])
+    under_legend = top + 0.15 * (top - heights.min())
     # Two units may differ widely in size; whitened directions cannot.
     same_scale: parts.Part = {} if step == "states" else {"scaleanchor": "x"}
     equation, meaning = _TEXT[step]
@@ -79,7 +82,7 @@ def draw(s: Settings, step: str) -> Figure:
     return parts.figure(
         traces,
         parts.axis(titles[0]),
-        parts.axis(titles[1], **same_scale),
+        parts.axis(titles[1], including=(under_legend,), **same_scale),
         annotations=[heading | {"xanchor": "left", "yanchor": "bottom", "align": "left"}, *labels],
         margin={"t": 42},
         legend={"y": 1, "yanchor": "top"},

@@ -39,7 +39,7 @@ def learning(s: Settings, half_life: float | None) -> Learning:
     stride, shown = 3 if is_draft() else 1, network.shown_states(s)
     model = InvariantFeatures(N_FOLLOWED, half_life=half_life and half_life / stride)
     # Solving is cubic in the units, so a large reservoir is looked at less often.
-    looks = _FEW_LOOKS if s.n_units > 100 or is_draft() else _LOOKS
+    looks = _FEW_LOOKS if s.n_units > 80 or is_draft() else _LOOKS
     pairs = data.training_pair(s, 0), data.held_out_pair(s, "online")
     runs = network.states(s, *(u for pair in pairs for u in (pair.first, pair.second)))
     snapshots: list[Array] = []

@@ -5,6 +5,8 @@ the tempo: to say what the sine was a quarter period ago, on its own clock. Only
 that the features learn from differs; every readout trains on the same runs.
 """
 
+from functools import partial
+
 import numpy as np
 
 from esncore import progress
@@ -12,6 +14,7 @@ from esncore.arrays import Array
 from esncore.data.alignment import align_steps
 from esncore.data.signals import sample_at
 from esncore.experiments.drafts import at_most, is_draft
+from esncore.experiments.parallel import side_by_side
 from esncore.experiments.sine import data, network
 from esncore.experiments.sine.data import Pair
 from esncore.experiments.sine.network import WASHOUT
@@ -20,7 +23,7 @@ from esncore.experiments.stages import stage
 from esncore.models.invariance import InvariantFeatures
 from esncore.models.readout import NestedReadout
 from esncore.numerics import whitening
-from esncore.numerics.moments import summarise
+from esncore.numerics.moments import Summary, summarise
 
 N_PAIRS = 4
 N_STEPS = 1200
@@ -62,24 +65,28 @@ def errors(s: Settings) -> dict[str, Array]:
     paths = [np.array(dtw_path(s, name)) for name in names[:-1]]
     matched = [steps for path in paths for steps in path[:, path.min(axis=0) >= WASHOUT]]
 
-    def fitted(members: list[Array]) -> InvariantFeatures:
-        progress.report("Comparing the pairings")
-        return InvariantFeatures().partial_fit(members[::2], members[1::2])
-
-    fits = {
-        "known": fitted(aligned[:-2]),
-        "dtw": fitted([x[steps] for x, steps in zip(runs[:-2], matched, strict=True)]),
-        "unaligned": fitted([x[kept] for x in runs[:-2]]),
+    members = {
+        "known": aligned[:-2],
+        "dtw": [x[steps] for x, steps in zip(runs[:-2], matched, strict=True)],
+        "unaligned": [x[kept] for x in runs[:-2]],
     }
-    (states, links), test = (
-        summarise([(np.concatenate(aligned[part]), np.concatenate(targets[part]))])
-        for part in (slice(-2), slice(-2, None))
+
+    def summary(part: slice) -> Summary:
+        return summarise([(np.concatenate(aligned[part]), np.concatenate(targets[part]))])
+
+    (states, links), test = side_by_side(
+        lambda: summary(slice(-2)), lambda: summary(slice(-2, None))
     )
 
-    def curve(directions: Array) -> Array:
+    def curve(name: str) -> Array:
+        progress.report("Comparing the pairings")
+        if name == "pca":
+            return NestedReadout.fit(whitening.principal_directions(states), links).errors(*test)
+        firsts, seconds = members[name][::2], members[name][1::2]
+        directions = InvariantFeatures().partial_fit(firsts, seconds).components_
         # Features are uncorrelated on their own pairs, which weight the steps differently.
         basis = whitening.decorrelate_in_order(directions @ states.covariance @ directions.T)
         return NestedReadout.fit(basis @ directions, links).errors(*test)
 
-    curves = {pairing: curve(fit.components_) for pairing, fit in fits.items()}
-    return curves | {"pca": curve(whitening.principal_directions(states))}
+    bases = [*members, "pca"]
+    return dict(zip(bases, side_by_side(*(partial(curve, name) for name in bases)), strict=True))
