@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from esncore import Reservoir
 from esncore.data.digits import load_usps
@@ -56,6 +57,16 @@ def test_five_features_from_other_writers_recognise_more_than_pca():
     found = recognition.accuracies(Settings(**recognition.TUNED))
     five = recognition.COUNTS.index(5)
     assert found["other_writer"][five] >= found["pca"][five] + 0.12
+
+
+def test_each_nested_guess_is_that_of_scikit_learns_discriminant():
+    rng = np.random.default_rng(0)
+    labels = rng.choice([1, 4, 7], 400, p=[0.6, 0.3, 0.1])
+    x = (rng.normal(size=(8, 6))[labels] + rng.normal(size=(400, 6))) @ rng.normal(size=(6, 6)) + 9
+    guesses = recognition.nested_guesses(x[:300], labels[:300], x[300:], np.array([2, 6]))
+    for width, found in zip((2, 6), guesses, strict=True):
+        theirs = LinearDiscriminantAnalysis(solver="lsqr").fit(x[:300, :width], labels[:300])
+        np.testing.assert_array_equal(found, theirs.predict(x[300:, :width]))
 
 
 def test_other_writers_are_other_digits_of_the_same_class():

@@ -34,6 +34,15 @@ def test_each_point_of_a_curve_equals_its_own_regression(data, basis):
             assert found.train_errors[k - 1] == pytest.approx(train_error)
 
 
+def test_a_long_curve_equals_the_errors_of_its_predictions():
+    rng = np.random.default_rng(0)
+    x, x_tilde, x_test = rng.normal(size=(3, 400, 110)) @ rng.normal(size=(110, 110))
+    target, target_test = x[:, :3], x_test[:, :3] + 2
+    found = recovery.compare([(x, x_tilde, target)], [(x_test + 1, target_test)])
+    expected = [nrmse(target_test, found.predict(x_test + 1, k)) for k in range(1, 111)]
+    np.testing.assert_allclose(found.errors["invariant"], expected)
+
+
 def test_chunks_give_the_same_curves(data):
     whole = recovery.compare([data[:3]], [data[3:]])
     chunks = [

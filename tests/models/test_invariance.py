@@ -176,6 +176,27 @@ def test_float32_moments_are_right_in_every_direction(smallest):
     np.testing.assert_allclose(Z @ np.cov(x.T, bias=True) @ Z.T, np.eye(128), atol=1e-3)
 
 
+@pytest.mark.parametrize("smallest", [1e-2, 1e-3, 5e-4, 1e-4])
+def test_features_for_a_readout_are_white_to_one_percent(smallest):
+    rng = np.random.default_rng(0)
+    rotation = np.linalg.qr(rng.normal(size=(128, 128)))[0]
+    views = (rng.normal(size=(2, 5000, 128)) * np.geomspace(1, smallest, 128) @ rotation).astype(
+        "f4"
+    )
+    assert_white(InvariantFeatures.for_readout(*views), *views, 1e-2)
+
+
+@pytest.mark.parametrize("half_life", [None, 100])
+def test_merged_fits_are_the_fit_of_all_their_steps(half_life):
+    x, x_tilde = pair()
+    first, later, whole = (
+        InvariantFeatures(half_life=half_life).fit(x[rows], x_tilde[rows])
+        for rows in (slice(150), slice(150, None), slice(None))
+    )
+    np.testing.assert_allclose(first.merged(later).components_, whole.components_, atol=1e-9)
+    assert first.n_samples_seen_ == 150
+
+
 def test_batches_and_lists_are_the_same_steps():
     x, x_tilde = pair()
     y = InvariantFeatures(2).fit_transform(x, x_tilde)

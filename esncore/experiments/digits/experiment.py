@@ -6,10 +6,11 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.experiments.digits import gate, networks, strips
+from esncore.experiments.digits.checks import diagnose
 from esncore.experiments.digits.model import DigitModel
 from esncore.experiments.digits.settings import Settings
-from esncore.experiments.experiment import Diagnosis, Experiment, Metric
-from esncore.experiments.shared import recovery, recovery_checks
+from esncore.experiments.experiment import Experiment, Metric
+from esncore.experiments.shared import recovery
 
 MODULE_FEATURES = 30
 
@@ -61,14 +62,6 @@ def measure(s: Settings) -> dict[str, float]:
     if s.is_gated:
         metrics |= {"nrmse": gate.held_out(s).error, "nrmse_plain": metrics["nrmse"]}
     return metrics
-
-
-def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
-    remedy = recovery_checks.Remedy("n_train", "use more training digits")
-    checks = recovery_checks.check_readout(
-        networks.comparison(s), s.n_features, remedy, recovery_checks.untrained_condition(s)
-    )
-    return (*networks.reservoir_diagnoses(s), *checks)
 
 
 def best(s: Settings) -> dict[str, Any]:

@@ -15,9 +15,8 @@ from esncore.data.distortions import move_down
 from esncore.experiments.digits import strips
 from esncore.experiments.digits.settings import Settings
 from esncore.experiments.drafts import at_most, is_draft
-from esncore.experiments.experiment import Diagnosis
 from esncore.experiments.parameters import SettingError
-from esncore.experiments.shared import recovery, recovery_checks
+from esncore.experiments.shared import recovery
 from esncore.experiments.stages import stage
 from esncore.models.modular import ModularReservoir, module_channels
 from esncore.models.reservoir import Reservoir
@@ -141,14 +140,6 @@ def _in_every_module(directions: Array, joint: Moments) -> Array:
 
 
 @stage
-def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
-    u = strips.training_pair(s, 0)[0].input
-    if not s.is_modular:
-        return recovery_checks.check_reservoir(reservoir(s), u)
-    return recovery_checks.check_reservoir(modules(s).reservoir_, u[:, _middle_rows(s)])
-
-
-@stage
 def correlation_maps(s: Settings, indices: tuple[int, ...]) -> Array:
     """(n, rows seen, 12) on the held-out strip; for modules, the mean over all of them."""
     found, x = comparison(s), held_out_states(s)
@@ -193,9 +184,9 @@ def slid_digit(s: Settings, place: int, shifts: Array) -> tuple[Array, Array]:
     u = np.stack([strips.columns(np.stack([*images[:2], image])) for image in moved])
     if not s.is_modular:
         return moved, reservoir(s).transform(u)[:, -strips.SIZE :]
-    return moved, modules(s).reservoir_.transform(u[:, :, _middle_rows(s)])[:, -strips.SIZE :]
+    return moved, modules(s).reservoir_.transform(u[:, :, middle_rows(s)])[:, -strips.SIZE :]
 
 
-def _middle_rows(s: Settings) -> Array:
+def middle_rows(s: Settings) -> Array:
     channels = modules(s).channels_
     return np.asarray(channels[len(channels) // 2])
