@@ -49,10 +49,11 @@ def link_blocks(visitor: Visitor, hideable: Mapping[str, str], hidden: str | Non
     form = replace(form, values=form.values | {"hide": (",".join(names),) if names else ()})
     labels = {"navigation": "Page list", **hideable}
     address = f"{visitor.address}{visitor.page}"
+    spelt_out = {n: value for n, value in form.values.items() if value != ""} | form.changed
     blocks: list[Block] = [_qr_code(address, form)] if visitor.is_public else []
     blocks += [
         ("text", "This link spells out every setting, so it outlives a change of defaults."),
-        ("code", f"{address}?{form.query(form.values)}"),
+        ("code", f"{address}?{form.query(spelt_out)}"),
         ("hide", [(name, label, name in names) for name, label in labels.items()]),
     ]
     if files := " and ".join(repr(name_in(each)) for each in references(form).values()):

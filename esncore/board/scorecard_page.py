@@ -18,7 +18,7 @@ from esncore.workers.jobs import Job
 _VERDICT = Choice("Show", "", {name: name for name in (ALL, *VERDICTS)})
 _SUMMARY = (
     "Every claim of both papers, beside what we measure. “Ours” uses the paper's settings and the "
-    "readings listed with each experiment; a stated rule turns it into the verdict. “Our best” "
+    "additions listed with each experiment; a stated rule turns it into the verdict. “Our best” "
     "uses any means. Click a number to open its experiment."
 )
 
