@@ -1,6 +1,7 @@
 """Measures of how a fitted reservoir behaves: forgetting, stability and memory."""
 
 import math
+from copy import deepcopy
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -30,7 +31,8 @@ def _one_sequence(u: Array) -> Array:
 
 def _states(reservoir: Reservoir, u: Array, initial_state: Array | None = None) -> Array:
     """An array, also if `set_output` has asked for tables."""
-    return np.asarray(reservoir.transform(u, initial_state))
+    plain = deepcopy(reservoir).set_output(transform="default")
+    return np.asarray(plain.transform(u, initial_state))
 
 
 def activations(reservoir: Reservoir, states: Array) -> Array:

@@ -83,6 +83,9 @@ class ExperimentPage(RunPage):
         usual = self.chosen_metrics or list(self.experiment(values).metrics)[:4]
         return self.tab_metrics.get(self.tab_labels[values["tab"]], usual)
 
+    def shows_main_run(self, values: Values) -> bool:
+        return bool(self.metrics(values))
+
     def declare(self, given: Mapping[str, Any]) -> Declaration:
         return {
             **declared_with_preset(self.experiment(given), given),

@@ -82,6 +82,10 @@ class RunPage(Page):
         """The names of the numbers above the plots."""
         return ()
 
+    def shows_main_run(self, values: Values) -> bool:
+        """False where the plots have a task of their own, of which the diagnoses say nothing."""
+        return True
+
     def pinned(self, form: Form, files: Files) -> Any | None:
         """The settings of the run to compare with."""
         return None
@@ -96,7 +100,7 @@ class RunPage(Page):
         return build(self.experiment(values).settings_type, {**values, **files})
 
     def work(self, task: Task, job: Job) -> None:
-        """On a crowded server every change gets a draft first, so that nobody waits for a picture."""
+        """On a crowded server every change gets a draft first, so nobody waits for a picture."""
         level = turns.QUICK
         if task.is_dragging or (turns.is_crowded() and task.last):
             is_draft = turns.in_turn(partial(self._show_frame, task, job, may_draft=True))
@@ -136,7 +140,8 @@ class RunPage(Page):
         known = {result.settings: result for result in last.get("results", ())}
         is_draft = drafts.mode.get() == "draft"
         if is_draft:  # diagnoses would complain of the draft's small sample
-            results = [Result(experiment, settings, experiment.measure(settings), ())]
+            numbers = experiment.measure(settings) if self.metrics(values) else {}
+            results = [Result(experiment, settings, numbers, ())]
         else:
             results = [known.get(settings) or experiment.run(settings)]
         if pinned := self.pinned(task.form, task.files):
@@ -147,7 +152,7 @@ class RunPage(Page):
             "choices": figures.choices(settings),
             "limits": last.get("limits", {}) if is_draft else figures.limits(settings),
             "notes": part(figures.notes(settings)),
-            "diagnoses": part(results[0].diagnoses),
+            "diagnoses": part(results[0].diagnoses if self.shows_main_run(values) else ()),
             "readings": self.readings(values, results),
         }
         view, runs = build(figures.view_type, values), [result.settings for result in results]

@@ -50,6 +50,8 @@ class Experiment(Generic[S]):
     best : what the preset `best` changes, or a function that gives that for the chosen task.
     diagnose : gives what is amiss in the run.
     arrays, features, curves, sounds, models : give what `Result`'s methods of these names do.
+    reservoir : gives the model of that name alone, where that is quicker than `models`.
+    warm_up : takes nothing, and does what only a first run has to. A server calls it at its start.
     """
 
     name: str
@@ -65,6 +67,8 @@ class Experiment(Generic[S]):
     curves: Callable[[S], dict[str, dict[str, Array]]] = _nothing
     sounds: Callable[[S], dict[str, Array]] = _nothing
     models: Callable[[S], dict[str, Any]] = _nothing
+    reservoir: Callable[[S], Any] | None = None
+    warm_up: Callable[[], object] = lambda: None
 
     def run(self, settings: S) -> "Result[S]":
         return Result(self, settings, self.measure(settings), tuple(self.diagnose(settings)))

@@ -94,6 +94,8 @@ def _reservoirs(
 
     def from_a_run(radius: float, leak: float) -> Any:
         cell = replace(settings, spectral_radius=radius, leak_rate=leak)
+        if experiment.reservoir:
+            return experiment.reservoir(cell)
         return experiment.models(cell)["reservoir"]
 
     network, u = from_a_run(1, 1), experiment.arrays(settings)["input"]
@@ -105,6 +107,6 @@ def _reservoirs(
     def redrawn(radius: float, leak: float) -> Any:
         return clone(network).set_params(spectral_radius=radius, leak_rate=leak).fit(u)
 
-    # Drawing is far quicker than a run, but `signal` reshapes its weights after the draw.
+    # Drawing is quicker still, but `signal` reshapes its weights after the draw.
     is_as_drawn = np.array_equal(redrawn(1, 1).transform(u), network.transform(u))
     return redrawn if is_as_drawn else from_a_run, u

@@ -68,14 +68,14 @@ def _warm_up() -> None:
     threadpool_limits(1)
 
     from esncore import experiments
-    from esncore.data import spectra
     from esncore.experiments.parallel import spare_cores
 
     for _ in range(joblib.cpu_count() - 1):
         spare_cores.release()
     sine = experiments.get("sine")
     sine.run(sine.settings())
-    spectra.warm_up()
+    for name in experiments.NAMES:
+        experiments.get(name).warm_up()
     gc.freeze()  # keeps the libraries' objects out of every later collection
 
 

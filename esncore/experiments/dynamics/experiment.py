@@ -124,9 +124,10 @@ def eigenvalues(s: Settings) -> tuple[Array, Array]:
 
 
 def warm_up() -> None:
-    """Draw the default seed's weights for a drag of Units."""
+    """Draw the default seed's weights for a drag of Units, and compile the measures."""
     for n_units in _DRAFT_SIZES:
         _unit_eigenvalues(Settings(), n_units)
+    measure(Settings())
 
 
 def echo(s: Settings) -> Array:
@@ -207,4 +208,5 @@ EXPERIMENT = Experiment(
     features=features,
     curves=curves,
     models=models,
+    warm_up=warm_up,
 )

@@ -27,6 +27,7 @@ from esncore.experiments.signal.runs import (
 from esncore.experiments.signal.settings import Settings
 from esncore.experiments.stages import stage
 from esncore.metrics import nrmse
+from esncore.models.reservoir import Reservoir
 
 MAX_EXPORTED_VALUES = 50_000_000
 
@@ -102,12 +103,16 @@ def curves(s: Settings) -> dict[str, dict[str, Array]]:
     return comparison(s).curves()
 
 
-def models(s: Settings) -> dict[str, Any]:
-    """The lone reservoir has the scaling folded in, so it too takes the user's units."""
+def reservoir_in_users_units(s: Settings) -> Reservoir:
     given, network = series(s).given, copy(reservoir(s))
     network.input_weights_ = network.input_weights_ / given.scale
     network.bias_ = network.bias_ - network.input_weights_ @ given.mean
-    return {"model": model(s), "reservoir": network, **comparison(s).models(feature_count(s))}
+    return network
+
+
+def models(s: Settings) -> dict[str, Any]:
+    parts = comparison(s).models(feature_count(s))
+    return {"model": model(s), "reservoir": reservoir_in_users_units(s), **parts}
 
 
 @stage
@@ -175,4 +180,5 @@ EXPERIMENT = Experiment(
     features=features,
     curves=curves,
     models=models,
+    reservoir=reservoir_in_users_units,
 )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from esncore.arrays import Array
+from esncore.data.alignment import align_steps
 from esncore.experiments.experiment import Diagnosis, Experiment
 from esncore.experiments.shared import recovery, recovery_checks
 from esncore.experiments.sine.data import held_out_pair
@@ -87,4 +88,5 @@ EXPERIMENT = Experiment(
     features=features,
     curves=curves,
     models=models,
+    warm_up=lambda: align_steps(np.arange(3.0), np.arange(3.0)),
 )

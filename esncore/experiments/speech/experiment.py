@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from esncore.arrays import Array
+from esncore.data import spectra
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
 from esncore.experiments.shared.association_checks import error_metrics, residual_table
 from esncore.experiments.speech import sound
@@ -103,4 +104,5 @@ EXPERIMENT = Experiment(
     curves=curves,
     sounds=sound.sounds,
     models=models,
+    warm_up=spectra.warm_up,
 )
