@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from esncore.data import read_audio
 from esncore.data.readers import limits
+from esncore.data.readers.audio import audio_notes
 from esncore.data.readers.source import is_recording
 
 QUICK = settings(max_examples=40, derandomize=True, deadline=None, database=None)
@@ -99,6 +100,19 @@ def test_paths_and_second_reads(tmp_path):
         np.testing.assert_allclose(read_audio(again), tone(16_000), atol=1e-4)
 
 
+@pytest.mark.parametrize("options", [{}, {"endian": "BIG"}, {"format": "AIFF"}], ids=str)
+@pytest.mark.parametrize("percent", [28, 95])
+def test_a_cut_wav_or_aiff_is_read_as_far_as_it_goes_and_said_to_be_cut(options, percent):
+    content = written(tone(16_000), 16_000, **options)
+    file = upload(content[: len(content) * percent // 100])
+    note = f"The file is cut short, to {percent}% of its stated length."
+    assert audio_notes(file) == [note] and audio_notes(upload(content)) == []
+    with pytest.warns(UserWarning, match=note):
+        samples = read_audio(file)
+    assert len(samples) == pytest.approx(160 * percent, abs=30)
+    np.testing.assert_allclose(samples, tone(16_000)[: len(samples)], atol=1e-4)
+
+
 REFUSALS = {
     "is empty": b"",
     "has no samples": written(np.zeros(0), 8000),
@@ -106,7 +120,6 @@ REFUSALS = {
     "cut short": written(tone(16_000, 3), 16_000, "FLAC")[:9000],
     "is not a whole WAV": b"time,value\n1,2\n",
     "save it as one": written(tone(8000), 8000, "AU"),
-    "cut short, to 28%": written(tone(8000), 8000)[:4500],
     "more than 10 minutes": written(np.zeros(5000), 1),
 }
 
@@ -152,9 +165,12 @@ def test_a_recording_with_no_length_in_its_header_is_measured(monkeypatch):
         read_audio(upload(content))
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_streamed_wav_with_no_length_is_read_whole():
-    content = written(tone(8000), 8000)
-    assert_is_the_tone(read_audio(upload(content[:40] + struct.pack("<i", -1) + content[44:])))
+    content, unknown = written(tone(8000), 8000), struct.pack("<i", -1)
+    assert_is_the_tone(
+        read_audio(upload(b"RIFF" + unknown + content[8:40] + unknown + content[44:]))
+    )
 
 
 SHORT = [written(tone(8000, 0.1), 8000, name) for name in ("WAV", "FLAC", "MP3")] + [
@@ -165,6 +181,7 @@ SHORT = [written(tone(8000, 0.1), 8000, name) for name in ("WAV", "FLAC", "MP3")
 ]
 
 
+@pytest.mark.filterwarnings("ignore:The file is cut short")
 @settings(QUICK, max_examples=200)
 @given(st.integers(0, len(SHORT) - 1), st.integers(0, 1500), st.binary(max_size=4), st.booleans())
 def test_a_damaged_file_gives_samples_or_one_sentence(which, place, junk, cut):

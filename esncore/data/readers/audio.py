@@ -2,6 +2,7 @@
 
 import io
 import os
+import warnings
 from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import Any, BinaryIO
@@ -29,10 +30,11 @@ def read_audio(source: Source) -> Array:
     """A WAV, AIFF, FLAC, MP3, AAC, OGG, Opus, m4a or webm file as float32 samples (T,) at 16 kHz.
 
     `source` is a path or a binary buffer. Full scale is 1. The channels are averaged, unless they
-    cancel each other: then the first is used.
+    cancel each other: then the first is used. Each of the `audio_notes` is given as a warning.
     """
+    for note in audio_notes(source):
+        warnings.warn(note, stacklevel=2)
     with opened(source) as file:
-        _check_complete(peek(file), file.seek(0, os.SEEK_END))
         try:
             with _open(file) as container, np.errstate(all="ignore"):
                 blocks = list(_mean_and_first_channel(_frames(container)))
@@ -46,37 +48,34 @@ def read_audio(source: Source) -> Array:
         return np.asarray(first if np.ptp(mean) < 0.05 * np.ptp(first) else mean)
 
 
-def _check_complete(start: bytes, size: int) -> None:
-    """FFmpeg reads a cut WAV or AIFF to its end. One written to a stream declares 2 GB or more."""
-    declared = int.from_bytes(start[4:8], "little" if start.startswith(b"RIFF") else "big")
-    if start.startswith((b"RIF", b"FORM")) and size / 0.9 < declared < 0x7F000000:
-        raise UnreadableError(f"is cut short, to {size / declared:.0%}; export or copy it again")
+def audio_notes(source: Source) -> list[str]:
+    """A sentence if a WAV or AIFF is cut short. Such a file is read as far as it goes."""
+    with opened(source) as file:
+        start, size = peek(file), file.seek(0, os.SEEK_END)
+    stated = int.from_bytes(start[4:8], "little" if start.startswith(b"RIFF") else "big")
+    # A file written to a stream cannot know its length, and states 2 GB or more.
+    if start.startswith((b"RIF", b"FORM")) and size / 0.99 < stated < 0x7F000000:
+        return [f"The file is cut short, to {size / stated:.0%} of its stated length."]
+    return []
 
 
 def _open(file: BinaryIO) -> InputContainer:
-    file.seek(0)
     if peek(file).startswith(b"RIFX"):  # FFmpeg takes big-endian WAV for little-endian
         samples, rate = soundfile.read(file, dtype="float32")
         soundfile.write(file := io.BytesIO(), samples, rate, "FLOAT", format="WAV")
         file.seek(0)
     try:
-        container: InputContainer = av.open(
-            file, "r", container_options=_CONTAINERS_ONLY, **_ANY_TAGS
-        )
+        return av.open(file, "r", container_options=_CONTAINERS_ONLY, **_ANY_TAGS)
     except (av.FFmpegError, OSError, ValueError):
         raise UnreadableError(
             "is not a whole WAV, AIFF, FLAC, MP3, AAC, OGG, Opus, m4a or webm file; save it as one"
         ) from None
-    tracks = container.streams.audio
-    if not tracks or not tracks[0].codec_context or not tracks[0].codec_context.sample_rate:
-        container.close()
-        raise UnreadableError("has no sound that can be decoded; save it as WAV or FLAC")
-    return container
 
 
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
-    track = container.streams.audio[0]
-    codec = track.codec_context
+    track = next(iter(container.streams.audio), None)
+    if not track or not (codec := track.codec_context) or not codec.sample_rate:
+        raise UnreadableError("has no sound that can be decoded; save it as WAV or FLAC")
     # For the other containers, FFmpeg's duration may be a guess from the bit rate.
     is_exact = container.format.name.startswith(("flac", "mov", "wav"))
     declared = float((track.duration or 0) * (track.time_base or 0)) if is_exact else 0
