@@ -65,11 +65,14 @@ def _open(file: BinaryIO) -> InputContainer:
         soundfile.write(file := io.BytesIO(), samples, rate, "FLOAT", format="WAV")
         file.seek(0)
     try:
-        return av.open(file, "r", container_options=_CONTAINERS_ONLY, **_ANY_TAGS)
+        container: InputContainer = av.open(
+            file, "r", container_options=_CONTAINERS_ONLY, **_ANY_TAGS
+        )
     except (av.FFmpegError, OSError, ValueError):
         raise UnreadableError(
             "is not a whole WAV, AIFF, FLAC, MP3, AAC, OGG, Opus, m4a or webm file; save it as one"
         ) from None
+    return container
 
 
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:

@@ -53,8 +53,7 @@ class Spelling:
 
     @cached_property
     def gap_pattern(self) -> str:
-        markers = (re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", marker) for marker in self.missing)
-        return f"(?i:{'|'.join([_GAP, *markers])})"
+        return f"(?i:{'|'.join([_GAP, *map(re.escape, self.missing)])})"
 
     def kind(self, cell: str) -> Kind:
         if _NUMBER.fullmatch(cell):

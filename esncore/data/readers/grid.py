@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -28,9 +29,6 @@ class Grid:
     lines: Array
     separator: str | None
 
-    def __len__(self) -> int:
-        return len(self.starts)
-
     def row(self, index: int) -> list[str]:
         return list(self.cells.slice(self.starts[index], self.widths[index]).to_pylist())
 
@@ -38,6 +36,12 @@ class Grid:
         """A row that ends before this column gives an empty cell."""
         places = pa.array(self.starts[rows] + index, mask=self.widths[rows] <= index)
         return self.cells.take(places).fill_null("")
+
+    def starts_with_counter(self, rows: Array) -> bool:
+        """Whether the first column holds whole numbers that rise."""
+        labels = self.column(0, rows[:200]).to_pylist()
+        rises = all((len(a), a) < (len(b), b) for a, b in pairwise(labels))
+        return rises and all(label.isdecimal() for label in labels)
 
     def filled_widths(self) -> Array:
         """The width of each row without its empty cells at the end."""

@@ -129,11 +129,4 @@ def _has_row_names(header: list[str], grid: Grid, rows: Array, kinds: list[Kind]
     """R writes a label or a count before each row, and no name above it."""
     if is_time_name(header[0]) and kinds[1] is not Kind.DATE:
         return False
-    return kinds[0] is not Kind.NUMBER or starts_with_counter(grid, rows)
-
-
-def starts_with_counter(grid: Grid, rows: Array) -> bool:
-    """Whether the first column holds whole numbers that rise."""
-    labels = grid.column(0, rows[:200]).to_pylist()
-    rises = all((len(a), a) < (len(b), b) for a, b in pairwise(labels))
-    return rises and all(label.isdecimal() for label in labels)
+    return kinds[0] is not Kind.NUMBER or grid.starts_with_counter(rows)

@@ -9,13 +9,7 @@ import pyarrow.compute as pc
 from esncore.arrays import Array
 from esncore.data.readers.cells import Kind, Spelling, is_number, quoted
 from esncore.data.readers.grid import PREAMBLE_ROWS, Grid, matches
-from esncore.data.readers.header import (
-    column_names,
-    is_named_by_years,
-    is_numbering,
-    pick_header,
-    starts_with_counter,
-)
+from esncore.data.readers.header import column_names, is_named_by_years, is_numbering, pick_header
 from esncore.data.readers.limits import check_table_size
 from esncore.data.readers.source import UnreadableError
 from esncore.data.readers.text import COMMENT
@@ -59,10 +53,8 @@ def find_layout(grid: Grid, spelling: Spelling) -> tuple[list[str], Array, list[
     check_table_size(len(rows), len(names))
     notes = _check_widths(grid, rows, filled, len(names))
 
-    used = np.zeros(len(grid), bool)
-    used[rows] = True
-    used[header_row if any(names) else []] = True
-    if len(skipped := np.flatnonzero((filled > 0) & ~used)):
+    used = np.append(rows, np.array(header_row, int)) if any(names) else rows
+    if len(skipped := np.setdiff1d(np.flatnonzero(filled), used, assume_unique=True)):
         if len(rows) < 3 and len(skipped) > 5:  # prose with a number in it
             raise NoNumbersError
         notes.append(f"Not data, and skipped: {_lines(grid, skipped)}.")
@@ -73,7 +65,7 @@ def find_layout(grid: Grid, spelling: Spelling) -> tuple[list[str], Array, list[
 
 
 def _comments(grid: Grid, spelling: Spelling) -> Array:
-    firsts = grid.column(0, np.arange(len(grid)))
+    firsts = grid.column(0, np.arange(len(grid.lines)))
     marked = matches(firsts, f"(?s)(?:{COMMENT.pattern}).*")
     marked[marked] = ~matches(firsts.filter(marked), rf"{spelling.gap_pattern}|#\d+")
     return marked
@@ -81,12 +73,11 @@ def _comments(grid: Grid, spelling: Spelling) -> Array:
 
 def _column_kinds(grid: Grid, content: Array, spelling: Spelling) -> list[Kind]:
     """What each column mostly holds, judged by rows with numbers from all over the file."""
-    places = np.unique(np.linspace(0, len(content) - 1, min(len(content), 60)).astype(int))
+    places = np.linspace(0, len(content) - 1, min(len(content), 60), dtype=int)
     rows = [[spelling.kind(cell) for cell in grid.row(row)] for row in content[places]]
-    if not (rows := [row for row in rows if Kind.NUMBER in row or Kind.WORD not in row]):
-        raise NoNumbersError
+    rows = [row for row in rows if Kind.NUMBER in row or Kind.WORD not in row]
     rows = rows[len(rows) // 3 :][::-1]  # late rows are past the preamble, and win ties
-    width = mode(len(row) for row in rows)
+    width = mode([len(row) for row in rows] or [0])
     columns = ([row[i] for row in rows if i < len(row)] for i in range(width))
     kinds = [mode([k for k in column if k is not Kind.GAP] or [Kind.GAP]) for column in columns]
     if Kind.NUMBER not in kinds:  # the numbers may be few among the gaps
@@ -198,16 +189,15 @@ def _repeats(grid: Grid, rows: Array, header: list[str]) -> Array:
 
 
 def _check_widths(grid: Grid, rows: Array, filled: Array, width: int) -> list[str]:
-    short = rows[grid.widths[rows] < width]
+    is_short = grid.widths[rows] < width
     # Between blanks, nothing shows which cell is missing.
-    for row in np.union1d(
-        rows[filled[rows] > width], short if grid.separator == " " else short[:0]
-    ):
+    for row in rows[(filled[rows] > width) | (is_short & (grid.separator == " "))]:
         if grid.separator == " " or is_number(grid.row(row)[width]):  # else a note at the side
             raise UnreadableError(
                 f"has {filled[row]} cells on line {grid.lines[row]} and {width} on others; "
                 "give every row the same cells, with NA for a gap"
             )
+    short = rows[is_short]
     return [f"Ending early, with gaps for the rest: {_lines(grid, short)}."] if len(short) else []
 
 
@@ -219,7 +209,7 @@ def _gap_rows(grid: Grid, rows: Array, filled: Array, kinds: list[Kind]) -> Arra
     empty: Array = rows[0] + np.flatnonzero(filled[rows[0] : rows[-1]] == 0)
     if len(kinds) == 1:
         return empty[:0] if np.all(np.diff(rows) > 1) and len(rows) > 2 else empty  # double-spaced
-    counts = len(rows) > 2 and starts_with_counter(grid, rows)
+    counts = len(rows) > 2 and grid.starts_with_counter(rows)
     if counts or Kind.DATE in kinds or Kind.WORD in kinds:
         return empty[:0]
     return np.asarray(empty[grid.widths[empty] > 1])

@@ -11,6 +11,8 @@ from esncore.arrays import Array
 from esncore.data.readers.limits import check_table_size
 from esncore.data.readers.source import UnreadableError
 
+_REAL = "biuf"
+
 
 def array_columns(file: BinaryIO) -> list[tuple[str, Array | None]]:
     """Each column's name, if it has one, and its values, if they are real numbers."""
@@ -20,24 +22,18 @@ def array_columns(file: BinaryIO) -> list[tuple[str, Array | None]]:
         _check(shape, dtype)
         file.seek(0)
         array = npy.read_array(file, allow_pickle=False)
-    except UnreadableError:
-        raise
     except (ValueError, SyntaxError, TokenError):
         raise UnreadableError("is not a whole npy file; save it again with numpy.save") from None
     if names := array.dtype.names:
         columns = [(name, array[name]) for name in names]
     else:
         columns = [("", column) for column in array.reshape(len(array), -1).T]
-    return [(name, c.astype(np.float64) if _is_real(c.dtype) else None) for name, c in columns]
-
-
-def _is_real(dtype: np.dtype[Any]) -> bool:
-    return dtype.kind in "biuf"
+    return [(name, c.astype(np.float64) if c.dtype.kind in _REAL else None) for name, c in columns]
 
 
 def _check(shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
     fields = [dtype[name] for name in dtype.names or ()]
-    if dtype.hasobject or not any(map(_is_real, fields or [dtype])):
+    if dtype.hasobject or not any(field.kind in _REAL for field in fields or [dtype]):
         raise UnreadableError(f"holds {dtype.name} values; save an array of real numbers")
     if not 1 <= len(shape) <= (1 if fields else 2) or 0 in shape or any(f.shape for f in fields):
         raise UnreadableError(f"has shape {shape}; save an array of shape (steps, channels)")

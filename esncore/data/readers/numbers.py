@@ -10,7 +10,8 @@ from esncore.data.readers.cells import NUMBER, SPACE, UNIT, Spelling, number_pat
 from esncore.data.readers.grid import Grid, matches
 from esncore.data.readers.source import UnreadableError
 
-_COMMAS = "Commas are read as decimal marks."
+# A column's numbers, why they cannot be read, or None if it holds none.
+Column = Array | UnreadableError | None
 
 
 def _misfits(cells: pa.Array, pattern: str) -> Array:
@@ -20,9 +21,9 @@ def _misfits(cells: pa.Array, pattern: str) -> Array:
 
 def to_numbers(
     grid: Grid, names: list[str], rows: Array, spelling: Spelling, notes: list[str]
-) -> dict[str, Array | UnreadableError | None]:
+) -> dict[str, Column]:
     """A column such as 1,234 that reads both ways takes the mark that the other columns use."""
-    columns: dict[str, Array | UnreadableError | None] = dict.fromkeys(names)
+    columns: dict[str, Column] = dict.fromkeys(names)
     numeric, lines = {}, grid.lines[rows]
     for place, name in enumerate(names):
         progress.report("Reading the numbers", place / len(names))
@@ -37,7 +38,7 @@ def to_numbers(
         try:
             mark = marks if len(marks) == 1 else _settle(name, cells, certain, grid.separator)
             columns[name] = _convert(cells, mark)
-            notes += [_COMMAS] if mark == "," and _COMMAS not in notes else []
+            notes += ["Commas are read as decimal marks."] if mark == "," else []
         except UnreadableError as fault:
             columns[name] = fault
     if units := [f"{quoted(name)} in {unit}" for name, (*_, unit) in numeric.items() if unit]:

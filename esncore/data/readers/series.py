@@ -2,23 +2,21 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
 
-from esncore.arrays import Array
 from esncore.data.readers.cells import Spelling, listed, quoted
 from esncore.data.readers.dates import parse_dates
 from esncore.data.readers.grid import Grid
 from esncore.data.readers.layout import NoNumbersError, find_layout
 from esncore.data.readers.npy import array_columns
-from esncore.data.readers.numbers import to_numbers
+from esncore.data.readers.numbers import Column, to_numbers
 from esncore.data.readers.source import Source, UnreadableError, opened, peek
 from esncore.data.readers.text import text_grid
 
-# By name: a column's numbers, why they cannot be read, or None if it holds none.
-Columns = dict[str, Array | UnreadableError | None]
+ColumnsAndDates = tuple[dict[str, Column], pd.Index | None]
 
 
 def read_series(
@@ -41,9 +39,7 @@ def read_series(
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.', ',' or None, not {decimal!r}.")
-    markers = (
-        [missing] if isinstance(missing, str) or not isinstance(missing, Iterable) else missing
-    )
+    markers: Any = missing if pd.api.types.is_list_like(missing) else [missing]
     spelling = Spelling(tuple(str(m).strip() for m in markers), decimal, header_line)
     notes: list[str] = []
     with opened(source) as file:
@@ -63,7 +59,7 @@ def read_series(
 
 def _read_columns(
     file: BinaryIO, spelling: Spelling, sheet: str | None, notes: list[str]
-) -> tuple[Columns, pd.Index | None]:
+) -> ColumnsAndDates:
     start = peek(file)
     if start.startswith(b"\x93NUMPY"):
         names, values = zip(*array_columns(file), strict=True)
@@ -88,16 +84,14 @@ def _read_columns(
     raise NoNumbersError
 
 
-def _grid_columns(
-    grid: Grid, spelling: Spelling, notes: list[str]
-) -> tuple[Columns, pd.Index | None]:
+def _grid_columns(grid: Grid, spelling: Spelling, notes: list[str]) -> ColumnsAndDates:
     names, rows, skipped = find_layout(grid, spelling)
     names = _distinct(names)
     columns = to_numbers(grid, names, rows, spelling, skipped)
     others = {n: grid.column(i, rows) for i, n in enumerate(names) if columns[n] is None}
     if len(others) == len(names):
         raise NoNumbersError
-    notes += skipped
+    notes += dict.fromkeys(skipped)  # each once
     return columns, parse_dates(others, notes)
 
 
@@ -111,9 +105,7 @@ def _distinct(names: Iterable[str]) -> list[str]:
     return distinct
 
 
-def _with_gaps(
-    name: str, values: Array | UnreadableError | None, spelling: Spelling
-) -> Array | UnreadableError | None:
+def _with_gaps(name: str, values: Column, spelling: Spelling) -> Column:
     """A marker that is a number also matches by value, so -200 finds -200.0."""
     if not isinstance(values, np.ndarray):
         return values

@@ -4,11 +4,12 @@ import io
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
 Source = str | os.PathLike[str] | BinaryIO
+_PATH = (str, os.PathLike)
 MAX_BYTES = 200 * 2**20
 RECORDINGS = ("wav", "aiff", "aif", "flac", "mp3", "aac", "ogg", "opus", "m4a", "webm")
 # FFmpeg's name for each container of sound, and how such a file starts.
@@ -23,29 +24,26 @@ CONTAINERS = {
 }
 
 
-class UnreadableError(ValueError):
+class UnreadableError(Exception):
     """The cause and the remedy, as the rest of a sentence that starts with the file's name."""
 
 
 @contextmanager
 def opened(source: Source) -> Iterator[BinaryIO]:
     """The file at its start, also when a buffer was read before. A buffer is left open."""
-    is_path = isinstance(source, str | os.PathLike)
-    name = Path(str(source if is_path else getattr(source, "name", ""))).name
+    name = Path(source if isinstance(source, _PATH) else str(getattr(source, "name", ""))).name
     subject = repr(name) if name else "The file"
     try:
-        with ExitStack() as stack:
-            if isinstance(source, str | os.PathLike):
-                source = stack.enter_context(Path(source).open("rb"))
-            if isinstance(source, io.TextIOBase):
+        with Path(source).open("rb") if isinstance(source, _PATH) else nullcontext(source) as file:
+            if isinstance(file, io.TextIOBase):
                 raise UnreadableError("is open as text; pass its path or open it with mode 'rb'")
-            size = source.seek(0, os.SEEK_END)
+            size = file.seek(0, os.SEEK_END)
             if size == 0:
                 raise UnreadableError("is empty; choose a file with data in it")
             if size > MAX_BYTES:
                 raise UnreadableError(f"is larger than {MAX_BYTES >> 20} MB; keep a part of it")
-            source.seek(0)
-            yield source
+            file.seek(0)
+            yield file
     except UnreadableError as error:
         raise ValueError(f"{subject} {error}.") from None
     except OSError as error:

@@ -4,17 +4,16 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import islice, pairwise, repeat
 from statistics import mode
 
 from charset_normalizer import from_bytes
 
 from esncore.data.readers.cells import Kind, Spelling, is_number, quoted
 from esncore.data.readers.grid import PREAMBLE_ROWS, Grid, gather
-from esncore.data.readers.limits import check_table_size
+from esncore.data.readers.limits import MAX_CELLS, check_table_size
 from esncore.data.readers.source import UnreadableError
 
-NOT_A_TABLE = "is not a CSV, TSV, text, xlsx or npy table; save it as one"
 COMMENT = re.compile(r"(?:#|%|//)+\s*|sep=")
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 # Excel's Comma and Accounting styles write a zero as a dash with blanks or a currency around it.
@@ -28,11 +27,12 @@ _SAMPLE_CHARACTERS = 200_000
 def text_grid(content: bytes, spelling: Spelling, notes: list[str]) -> Grid:
     n_rows = (content.count(b"\n") or content.count(b"\r")) - 1
     check_table_size(n_rows, 1)
-    if (end := content.find(b"\n", 2**20)) > 0:  # refuse a wide table before decoding all of it
+    # A file with room for too many cells is judged by its start, before all of it is decoded.
+    if len(content) > MAX_CELLS and (end := content.find(b"\n", 2**20)) > 0:
         check_table_size(n_rows, _width(_sample(_as_utf8(content[:end], spelling, [])), spelling))
     content = _as_utf8(content, spelling, notes)
     if b"\0" in content or _OTHER_FORMAT.match(content):
-        raise UnreadableError(NOT_A_TABLE)
+        raise UnreadableError("is not a CSV, TSV, text, xlsx or npy table; save it as one")
     separator = _separator(_sample(content), spelling)
     return gather(_rows(_lines(content), separator), separator)
 
@@ -48,9 +48,8 @@ def _as_utf8(content: bytes, spelling: Spelling, notes: list[str]) -> bytes:
 
 
 def _width(sample: list[str], spelling: Spelling) -> int:
-    return mode(
-        [len(row) for row in _split_each(sample[-20:], _separator(sample, spelling))] or [1]
-    )
+    separator = _separator(sample, spelling)
+    return mode([len(_split(line, separator)) for line in sample[-20:]] or [1])
 
 
 def _lines(content: bytes) -> Iterator[str]:
@@ -74,7 +73,7 @@ def _sample(content: bytes) -> list[str]:
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     if separator == " ":
-        yield from enumerate(map(_split_at_blanks, lines), 1)
+        yield from enumerate(map(_split, lines, repeat(separator)), 1)
         return
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
@@ -94,15 +93,11 @@ def _swallows_rows(row: list[str], separator: str) -> bool:
     return any(len(cells) >= len(row) and any(map(is_number, cells)) for cells in inner)
 
 
-def _split_at_blanks(line: str) -> list[str]:
-    return [inside or bare for inside, bare in _BLANK_SEPARATED.findall(line)]
-
-
-def _split_each(lines: list[str], separator: str) -> list[list[str]]:
+def _split(line: str, separator: str) -> list[str]:
     if separator == " ":
-        return [_split_at_blanks(line) for line in lines]
-    rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines)
-    return [[cell.strip() for cell in row] for row in rows]
+        return [inside or bare for inside, bare in _BLANK_SEPARATED.findall(line)]
+    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in row]
 
 
 def _separator(sample: list[str], spelling: Spelling) -> str:
@@ -111,7 +106,7 @@ def _separator(sample: list[str], spelling: Spelling) -> str:
     late = late[len(late) // 2 :][-50:]  # past any preamble
 
     def splits(separator: str) -> bool:
-        rows = _split_each(late, separator)
+        rows = [_split(line, separator) for line in late]
         usable = (Kind.NUMBER, Kind.GAP, Kind.DATE)
         count = sum(len(r) > 1 and any(spelling.kind(c) in usable for c in r) for r in rows)
         return 2 * count >= len(rows) > 0
@@ -131,7 +126,7 @@ def _separator(sample: list[str], spelling: Spelling) -> str:
 def _tabs_only_align(sample: list[str]) -> bool:
     """Whether the number of tabs varies from row to row where the number of cells does not."""
     tabbed = [line for line in sample if "\t" in line.strip()]
-    by_tab, by_blank = ({len(row) for row in _split_each(tabbed, mark)} for mark in "\t ")
+    by_tab, by_blank = ({len(_split(line, mark)) for line in tabbed} for mark in "\t ")
     return len(by_tab) > 1 and len(by_blank) == 1
 
 
@@ -147,9 +142,9 @@ def _commas_are_decimal(sample: list[str], late: list[str], spelling: Spelling) 
     if spelling.decimal:
         return spelling.decimal == ","
     start = next(i for i, line in enumerate(sample) if "," in line and could_be(line))
-    width = len(_split_each(late[-1:], ",")[0])
+    width = len(_split(late[-1], ","))
     above = [line for line in sample[:start] if not is_number(line.strip())]
-    if above and len(_split_each(above[-1:], ",")[0]) == width > 1:
+    if above and len(_split(above[-1], ",")) == width > 1:
         return False  # the header has the same commas
     pairs = [line.strip().split(",") for line in sample[start:] if could_be(line)]
     if start or any(len(pair) != 2 or re.match(r"0\d", pair[1]) for pair in pairs):

@@ -3,7 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import openpyxl
@@ -18,11 +18,9 @@ from esncore.data.readers.source import UnreadableError
 def visible_sheets(file: BinaryIO) -> Iterator[dict[str, Any]]:
     """openpyxl's sheets by title. They are parsed on demand, so damage can show at any time."""
     try:
-        with zipfile.ZipFile(file) as archive:
-            _check_archive(archive)
+        _check_archive(zipfile.ZipFile(file))
         book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        with closing(book):
-            yield {s.title: s for s in book.worksheets if s.sheet_state == "visible"}
+        yield {s.title: s for s in book.worksheets if s.sheet_state == "visible"}
     except UnreadableError:
         raise
     except Exception:  # zip, zlib, XML and openpyxl each have their own
