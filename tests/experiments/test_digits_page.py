@@ -54,7 +54,7 @@ def test_an_idle_core_changes_no_number(monkeypatch):
 
 def test_the_headline_is_explained_as_what_gave_it():
     s = Settings(n_units=60, n_train=100)
-    assert "60 invariant features of the single" in figures.helps(s)["nrmse"]
+    assert "With 60 invariant features" in figures.helps(s)["nrmse"]
     assert "gated readout" in figures.helps(replace(s, gated=True))["nrmse"]
 
 

@@ -163,6 +163,11 @@ def accuracy(s: Settings, view: View) -> Figure:
 
 def notes(s: Settings) -> list[str]:
     found, acting = [], shift_reach(s.strength) / 2 if s.distortion == "shift" else s.strength
+    if s.is_gated:
+        found.append(
+            "The gated readout is our extension, not the paper's method: it is told the shifts of "
+            "the training digits, and it uses all units, whatever the feature count."
+        )
     if acting != s.strength:
         found.append(f"Digits move by whole pixels, so Strength {s.strength:g} acts as {acting:g}.")
     if acting == 0 and not s.is_modular:
@@ -170,24 +175,18 @@ def notes(s: Settings) -> list[str]:
             "Without a distortion the two runs of a pair are the same, so every feature is "
             "invariant and their order means nothing."
         )
-    if s.is_gated:
-        found.append(
-            "The gated readout is our extension, not the paper's method: it is told the shifts of "
-            "the training digits, and it uses all units, whatever the feature count."
-        )
     return found
 
 
 def helps(s: Settings) -> dict[str, str]:
     used = min(s.n_features, networks.n_features(s))
-    whose = "of each module" if s.is_modular else "of the single reservoir"
-    plain = f"the paper's linear readout from {used} invariant feature{'s' * (used > 1)} {whose}"
-    scale = "on held-out digits: 0 is perfect, 1 is guessing the mean."
+    plain = f"{used} invariant feature{'s' * (used > 1)}{' of each module' * s.is_modular}"
+    scale = "on held-out data: 0 is perfect, 1 is guessing the mean."
     if not s.is_gated:
         return {"nrmse": f"With {plain}, {scale}"}
     return {
-        "nrmse": f"With our gated readout, which uses no invariant features, {scale}",
-        "nrmse_plain": f"The error with {plain}.",
+        "nrmse": f"With our gated readout, {scale}",
+        "nrmse_plain": f"The error of the paper's linear readout from {plain}.",
         "nrmse_pca": f"Without the gate, the error with {used} principal components.",
         "nrmse_raw": f"Without the gate, the error with {used} of the units themselves.",
         "nrmse_all": "Without the gate, the error with the whole reservoir.",
