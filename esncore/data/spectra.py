@@ -86,6 +86,17 @@ def mfcc_to_power(mfcc: Array) -> Array:
     return np.asarray(np.concatenate(magnitudes) ** 2)
 
 
+def fast_mfcc_to_power(mfcc: Array) -> Array:
+    """The start of librosa's search, for drafts. At our loudness the search stops right there."""
+    bands = load_librosa().feature.inverse.mfcc_to_mel(mfcc.T, n_mels=N_MELS)
+    return np.asarray(np.maximum(bands.T @ _inverse_mel_filters(), 0))
+
+
+@cache
+def _inverse_mel_filters() -> Array:
+    return np.linalg.pinv(mel_filters()).T
+
+
 def match_mfcc(power: Array, mfcc: Array) -> Array:
     """Adjust the envelope of one recording's estimated `power` until it has the given MFCCs.
 
@@ -133,6 +144,12 @@ def fast_griffin_lim(power: Array, length: int, *, n_iter: int = GRIFFIN_LIM_ITE
         transform, last = rebuilt - np.float32(0.99 / 1.99) * last, rebuilt
         transform *= magnitude / (np.abs(transform) + np.float32(1e-20))
     return synthesize(transform)
+
+
+def with_power_of(samples: Array, power: Array) -> Array:
+    """`samples` at the loudness of the spectrum `power`, which too few iterations fall short of."""
+    mean_square = 2 * float(power.sum(axis=1).mean()) / (N_FFT * float(HANN @ HANN))
+    return np.asarray(samples * (mean_square / (float(samples.var()) or 1)) ** 0.5)
 
 
 def _overlap_add(pieces: Array, length: int) -> Array:

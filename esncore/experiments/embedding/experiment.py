@@ -17,10 +17,12 @@ from esncore.experiments.shared.association_checks import error_metrics, residua
 
 
 def measure(s: Settings) -> dict[str, float]:
-    metrics = ASSOCIATION.errors(s, "position").metrics("embedding_nmse")
-    metrics |= ASSOCIATION.errors(s, "image").metrics("reconstruction_nmse")
+    errors = ASSOCIATION.all_errors(s)
+    metrics = errors["position"].metrics("embedding_nmse")
+    metrics |= errors["image"].metrics("reconstruction_nmse")
     if s.label:
-        truth, guess = (arrays(s)[name].argmax(axis=1) for name in ("label", "label_estimate"))
+        guess = recall_of(s, "position").estimates["label"].argmax(axis=1)
+        truth = modalities(s, HELD_OUT)["label"][: len(guess)].argmax(axis=1)
         metrics["label_accuracy"] = float(np.mean(guess == truth))
     return metrics
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.data.sketch import strokes_to_image
-from esncore.experiments.embedding import experiment, map_figures
+from esncore.experiments.embedding import map_figures
 from esncore.experiments.embedding.data import HELD_OUT, modalities, one_hot
 from esncore.experiments.embedding.map_figures import EDGE
-from esncore.experiments.embedding.network import ASSOCIATION, network
+from esncore.experiments.embedding.network import ASSOCIATION, network, recall_of
 from esncore.experiments.embedding.settings import WITH_LABEL, Settings
 from esncore.experiments.parameters import Choice, Number, Sketch, Strokes
 from esncore.experiments.settings import BaseSettings
@@ -63,12 +63,11 @@ class _RoundTrip:
 
 
 def _there_and_back(s: Settings, truth: dict[str, Array], cue: list[str]) -> _RoundTrip:
-    associator = network(s)
-    first = associator.recall({name: truth[name] for name in cue})
+    first = network(s, cue).recall({name: truth[name] for name in cue})
     recalls = {f"From the {' and '.join(cue)}": first}
     if "image" in cue:
         place = truth["position"] if "position" in cue else first.estimates["position"]
-        recalls["Back from the position"] = associator.recall({"position": place})
+        recalls["Back from the position"] = network(s, ["position"]).recall({"position": place})
     return _RoundTrip(truth, recalls)
 
 
@@ -113,7 +112,7 @@ def morph(s: Settings, view: View) -> Figure:
     cue = {"position": np.array([[view.x, view.y]], np.float32)}
     if s.label and view.ask_for != "none":
         cue["label"] = one_hot([int(view.ask_for)])
-    recall = network(s).recall(cue, keep_path=False)
+    recall = network(s, cue).recall(cue, keep_path=False)
     return map_figures.digit_row([recall.estimates["image"]], [], 1, _verdict([recall]))
 
 
@@ -164,23 +163,21 @@ def forming(s: Settings, view: View) -> Figure:
 
 def residuals(s: Settings, view: View) -> Figure:
     curves = {name: each.residuals[:, 0] for name, each in _picked(s, view).recalls.items()}
-    return association.residuals(curves, network(s))
+    return association.residuals(curves, network(s, ["image"]))
 
 
 def embedded(s: Settings, view: View) -> Figure:
-    arrays = experiment.arrays(s)
-    shown = map_figures.spread_out(arrays["position_estimate"])
-    return map_figures.digits_at(arrays["image"][shown], arrays["position_estimate"][shown])
+    places = recall_of(s, "position").estimates["position"]
+    return map_figures.digits_at(modalities(s, HELD_OUT)["image"], places)
 
 
 def generated(s: Settings, view: View) -> Figure:
-    arrays = experiment.arrays(s)
-    shown = map_figures.spread_out(arrays["position"])
-    return map_figures.digits_at(arrays["image_estimate"][shown], arrays["position"][shown])
+    images = recall_of(s, "image").estimates["image"]
+    return map_figures.digits_at(images, modalities(s, HELD_OUT)["position"][: len(images)])
 
 
 def shares(s: Settings, view: View) -> Figure:
-    return association.shares(network(s))
+    return association.shares(network(s, ["position"]))
 
 
 def errors(s: Settings, view: View) -> Figure:

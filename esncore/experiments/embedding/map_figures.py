@@ -15,6 +15,7 @@ from esncore.figures.plot import Figure
 EDGE = 1.1
 _DOT_GRID = 1000
 _CANVAS = 560
+_CLEARANCE = 20  # pixels between the centres of two digits
 _MARGIN = {"l": 4, "r": 4, "t": 4, "b": 4}
 
 
@@ -66,18 +67,14 @@ def over_classes(traces: list[parts.Part], opacity: float, **layout: Any) -> Fig
     return _on_map([_class_names(), *traces], images=[dots], **layout)
 
 
-def spread_out(positions: Array) -> list[int]:
-    """The indices, in order, of the positions whose digit would not cover an earlier one."""
-    cells, kept = _cells(positions, _CANVAS), [0]
-    for index, cell in enumerate(cells):
-        if np.abs(cells[kept] - cell).max(axis=1).min() >= 21:
-            kept.append(index)
-    return kept
-
-
 def digits_at(images: Array, positions: Array) -> Figure:
+    """Each digit in turn at its position, unless it would cover an earlier one."""
     canvas = np.zeros((_CANVAS + SIDE, _CANVAS + SIDE), np.float32)
-    for image, (column, row) in zip(images, _cells(positions, _CANVAS), strict=True):
+    is_taken = np.zeros((_CANVAS + 2 * _CLEARANCE,) * 2, bool)
+    for image, (column, row) in zip(images, _cells(positions, _CANVAS).tolist(), strict=False):
+        if is_taken[row + _CLEARANCE, column + _CLEARANCE]:
+            continue
+        is_taken[row : row + 2 * _CLEARANCE + 1, column : column + 2 * _CLEARANCE + 1] = True
         patch = canvas[row : row + SIDE, column : column + SIDE]
         np.maximum(patch, image.reshape(SIDE, SIDE)[::-1], out=patch)
     return _on_map([parts.raster(canvas, 0, 1, zsmooth="fast", **_placed(len(canvas)))])

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from esncore.experiments.embedding.data import HELD_OUT, TRAINING, TRAINING_SAMPLE, modalities
 from esncore.experiments.embedding.settings import Settings
 from esncore.experiments.shared.association_parameters import shares_of_remainder
-from esncore.experiments.shared.association_pipeline import Association, Modalities
+from esncore.experiments.shared.association_pipeline import Association, DraftSize, Modalities
 from esncore.models.association import HiddenStateAssociator
 
 
@@ -29,7 +29,6 @@ class EmbeddingAssociation(Association[Settings]):
 
     def unfitted(self, s: Settings) -> HiddenStateAssociator:
         return HiddenStateAssociator(
-            s.n_units,
             balancing=s.balancing,
             beta=_by_modality(s, "beta_{}"),
             input_scale=_by_modality(s, "{}_scale"),
@@ -39,6 +38,13 @@ class EmbeddingAssociation(Association[Settings]):
             random_state=s.seed,
         )
 
+    def draft_size(self, s: Settings) -> DraftSize:
+        return DraftSize(400, 1500, 200, 20) if s.rehearsals else DraftSize(150, 900, 200, 20)
+
+    def thinned(self, s: Settings, data: Modalities, most: int) -> Modalities:
+        """The images are in random order, and the pictures show the first ones."""
+        return {name: rows[:most] for name, rows in data.items()}
+
     def readout_parameters(self, s: Settings) -> dict[str, Any]:
         label = {"label": s.label_share} if s.label else {}
         is_steadied = s.matters("steady_label") and s.steady_label
@@ -46,7 +52,7 @@ class EmbeddingAssociation(Association[Settings]):
             "balance": shares_of_remainder("position", image=s.g_image, **label),
             "alpha": _by_modality(s, "alpha_{}"),
             "rehearsals": 2 if is_steadied else s.rehearsals,
-            "feedback_gain": min(s.feedback_gain, 0.1) if is_steadied else s.feedback_gain,
+            "feedback_gain": 0.1 if is_steadied else s.feedback_gain,
             "clip": s.clip,
         }
 

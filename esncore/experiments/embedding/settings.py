@@ -1,7 +1,8 @@
 """The settings of the experiment `embedding`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from esncore.experiments import shared_parameters as shared
 from esncore.experiments.parameters import Number, Switch
@@ -9,6 +10,18 @@ from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import association_parameters as common
 
 WITH_LABEL = {"label": (True,)}
+_STEADIED = {**WITH_LABEL, "steady_label": (True,), "rehearsals": (0,)}
+
+
+class _UnlessSteadied(Number):
+    """A setting that steady recall overrides, so it matters only when its `needs` are not met."""
+
+    def matters(self, value_of: Callable[[str], Any]) -> bool:
+        return not super().matters(value_of)
+
+
+def _unless_steadied(setting: Any) -> Number:
+    return _UnlessSteadied(**vars(shared.varied(setting, needs=_STEADIED)))
 
 
 @dataclass(frozen=True)
@@ -34,7 +47,7 @@ class Settings(BaseSettings):
         bool,
         Switch(
             "Steady recall",
-            "With the label the paper's readouts diverge. This rehearses twice, at feedback 0.1.",
+            "With the label the paper's readouts diverge. This sets 2 rehearsals and gain 0.1.",
             group="Network",
             needs={**WITH_LABEL, "rehearsals": (0,)},
         ),
@@ -67,8 +80,8 @@ class Settings(BaseSettings):
             group="Improvements",
         ),
     ] = 784
-    rehearsals: common.Rehearsals = 0
-    feedback_gain: common.FeedbackGain = 1.0
+    rehearsals: Annotated[int, _unless_steadied(common.Rehearsals)] = 0
+    feedback_gain: Annotated[float, _unless_steadied(common.FeedbackGain)] = 1.0
     clip: Annotated[
         bool,
         Switch("Clip", "Keep estimates within the training data's range.", group="Improvements"),

@@ -1,9 +1,9 @@
 """The speech experiment's recordings, split by speaker, and the modalities made from them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -38,6 +38,11 @@ class Utterance:
         level = spectra.power_to_db(power)
         return cls(samples, level, spectra.power_to_mfcc(power), level_to_pitch(level))
 
+    def every(self, stride: int) -> Self:
+        """One frame in `stride`, with all the samples."""
+        frames = slice(None, None, stride)
+        return type(self)(self.samples, self.level[frames], self.mfcc[frames], self.pitch[frames])
+
 
 @dataclass(frozen=True)
 class TrainingSet:
@@ -48,13 +53,21 @@ class TrainingSet:
     scale: dict[str, Array]
 
 
-def raw_modalities(s: Settings, utterances: Iterable[Utterance]) -> dict[str, list[Array]]:
+def raw_modalities(utterances: Iterable[Utterance]) -> dict[str, list[Array]]:
     listed = list(utterances)
-    raw = {
+    return {
         "spectrum": [each.level for each in listed],
-        "mfcc": [each.mfcc[:, : s.n_mfcc] for each in listed],
+        "mfcc": [each.mfcc for each in listed],
+        "pitch": [each.pitch for each in listed],
     }
-    return raw | ({"pitch": [each.pitch for each in listed]} if s.pitch else {})
+
+
+def in_use(s: Settings, modalities: Mapping[str, Any]) -> dict[str, Any]:
+    """Only the first MFCCs, and the pitch only if it is on. Each is one array or a list."""
+    mfcc, count = modalities["mfcc"], s.n_mfcc
+    first = [x[:, :count] for x in mfcc] if isinstance(mfcc, list) else mfcc[:count]
+    pitch = {"pitch": modalities["pitch"]} if s.pitch else {}
+    return {"spectrum": modalities["spectrum"], "mfcc": first, **pitch}
 
 
 def _folder(s: Settings) -> Path:
@@ -85,12 +98,18 @@ def held_out_speakers(s: Settings) -> list[str]:
     return sorted(shuffled, key=lambda name: name != own)[:count]
 
 
-@stage
 def training_set(s: Settings) -> TrainingSet:
+    whole = _whole_training_set(s)
+    return TrainingSet(*(in_use(s, part) for part in (whole.modalities, whole.mean, whole.scale)))
+
+
+@stage
+def _whole_training_set(s: Settings) -> TrainingSet:
+    """With all the MFCCs and the pitch, so that a change of either computes no spectra."""
     unseen = held_out_speakers(s)
     speakers = [clips for name, clips in corpus(s).speakers.items() if name not in unseen]
     recordings = [samples for clips in speakers for samples in clips]
-    raw = raw_modalities(s, map(Utterance.of, recordings))
+    raw = raw_modalities(map(Utterance.of, recordings))
     mean, scale = {}, {}
     for name, values in with_pitch_comb(raw).items():
         frames = np.concatenate(values)
@@ -103,7 +122,7 @@ def training_set(s: Settings) -> TrainingSet:
         noisy = (
             x + most * rng.random() * rng.standard_normal(len(x), np.float32) for x in recordings
         )
-        raw = raw_modalities(s, map(Utterance.of, noisy))
+        raw = raw_modalities(map(Utterance.of, noisy))
     return TrainingSet(network_inputs(raw, mean, scale), mean, scale)
 
 
@@ -115,3 +134,13 @@ def held_out(s: Settings) -> list[Utterance]:
             raise SettingError(f"That clip is one of a training voice's; set voice to {own}.")
         return [Utterance.of(read_speech(s.clip.source(), Path(s.clip.name).name))]
     return [Utterance.of(x) for name in held_out_speakers(s) for x in corpus(s).speakers[name]]
+
+
+def held_out_inputs(s: Settings) -> dict[str, list[Array]]:
+    return in_use(s, _whole_held_out_inputs(s))
+
+
+@stage
+def _whole_held_out_inputs(s: Settings) -> dict[str, list[Array]]:
+    trained = _whole_training_set(s)
+    return network_inputs(raw_modalities(held_out(s)), trained.mean, trained.scale)

@@ -15,10 +15,9 @@ from esncore.experiments.experiment import Diagnosis, Experiment, Metric
 from esncore.experiments.shared.association_checks import error_metrics, residual_table
 from esncore.experiments.speech import sound
 from esncore.experiments.speech.data import corpus, held_out
-from esncore.experiments.speech.decoders import distance, held_out_by_librosa
+from esncore.experiments.speech.decoders import held_out_estimate, librosas_distance, our_distance
 from esncore.experiments.speech.network import (
     ASSOCIATION,
-    held_out_estimate,
     model,
     network,
     recall_of,
@@ -27,12 +26,10 @@ from esncore.experiments.speech.settings import Settings
 
 
 def measure(s: Settings) -> dict[str, float]:
-    utterances = held_out(s)  # first, so that a bad clip is refused before any training
-    metrics = {
-        "lsd_db": distance(utterances, [held_out_estimate(s, "spectrum")]),
-        "lsd_db_classic": distance(utterances, held_out_by_librosa(s)),
-    }
-    for name, errors in ASSOCIATION.all_errors(s).items():
+    held_out(s)  # first, so that a bad clip is refused before any training
+    all_errors = ASSOCIATION.all_errors(s)
+    metrics = {"lsd_db": our_distance(s), "lsd_db_classic": librosas_distance(s)}
+    for name, errors in all_errors.items():
         metrics |= errors.metrics(f"{name}_nmse")
     return metrics
 
@@ -57,7 +54,7 @@ def arrays(s: Settings) -> dict[str, Array]:
 def features(s: Settings) -> dict[str, Array]:
     """The hidden states of the clip that plays."""
     clip = {name: values[:1] for name, values in ASSOCIATION.held_out(s).items()}
-    return {"states": network(s).transform(clip)[0]}
+    return {"states": ASSOCIATION.network_for(s, "mfcc").transform(clip)[0]}
 
 
 def curves(s: Settings) -> dict[str, dict[str, Array]]:
@@ -65,7 +62,7 @@ def curves(s: Settings) -> dict[str, dict[str, Array]]:
 
 
 def models(s: Settings) -> dict[str, Any]:
-    return {"model": model(s), "associator": network(s)}
+    return {"model": model(s, network(s)), "associator": network(s)}
 
 
 METRICS = {

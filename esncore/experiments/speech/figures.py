@@ -8,12 +8,15 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.data import spectra
 from esncore.data.readers.limits import MAX_SECONDS
+from esncore.experiments.drafts import is_draft
 from esncore.experiments.parameters import Number
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.speech.data import corpus, held_out, held_out_speakers
-from esncore.experiments.speech.network import ASSOCIATION, network, recall_of
+from esncore.experiments.speech.model import recall_in_pieces
+from esncore.experiments.speech.network import ASSOCIATION, recall_of
 from esncore.experiments.speech.settings import Settings
-from esncore.experiments.speech.sound import VERSIONS, clip_level, clip_samples, clip_scores, sounds
+from esncore.experiments.speech.sound import VERSIONS, clip_level, clip_samples, clip_scores, sound
+from esncore.experiments.stages import stage
 from esncore.figures import association, colors, parts
 from esncore.figures.plot import Figure, Figures, Plot
 
@@ -57,16 +60,15 @@ def players(s: Settings) -> dict[str, str]:
     return captions
 
 
-def _thinned(level: Array) -> tuple[Array, int]:
-    """The loudest of every few frames, and how many those are."""
-    stride = -(-len(level) // _MAX_COLUMNS)
-    return np.maximum.reduceat(level, np.arange(0, len(level), stride)), stride
+def _stride(s: Settings) -> int:
+    """A long clip's pictures show one frame in so many."""
+    return -(-len(held_out(s)[0].level) // _MAX_COLUMNS)
 
 
 def spectrograms(s: Settings, view: View) -> Figure:
-    traces, axes, labels = [], {}, []
+    traces, axes, labels, stride = [], {}, [], _stride(s)
     for index, (version, title) in enumerate(_TITLES.items()):
-        level, stride = _thinned(clip_level(s, version))
+        level = clip_level(s, version, stride)
         number, left = str(index + 1) if index else "", index / len(VERSIONS)
         place = {"dx": stride * _FRAME_SECONDS, "dy": _KHZ[1], "xaxis": f"x{number}"}
         traces.append(parts.raster(level.T, *_LEVELS, colors.LEVEL_SCALE, zsmooth="fast", **place))
@@ -94,30 +96,43 @@ def _frame(s: Settings, view: View) -> int:
 
 def frame_spectrum(s: Settings, view: View) -> Figure:
     def level(version: str) -> Array:
-        return np.asarray(clip_level(s, version)[_frame(s, view)])
+        return np.asarray(clip_level(s, version, 1)[_frame(s, view)])
 
     traces = [
         parts.line(level("original"), "True", colors.TRUTH, x=_KHZ),
         parts.line(level("classic"), "librosa", colors.PCA, x=_KHZ, width=1.2),
         parts.line(level("resynthesized"), "Ours", colors.OURS, x=_KHZ, compare=True),
     ]
-    return parts.figure(traces, parts.axis("kHz", (0, _KHZ[-1])), parts.axis("dB", _LEVELS))
+    return parts.figure(
+        traces, parts.axis("kHz", (0, _KHZ[-1])), parts.axis("dB", including=_LEVELS)
+    )
+
+
+@stage
+def _clip_mfcc(s: Settings) -> Array:
+    """The normalised MFCCs that are recalled for the clip."""
+    clip = {name: values[:1] for name, values in ASSOCIATION.held_out(s).items()}
+    if not is_draft():
+        return np.asarray(recall_of(s, "mfcc").estimates["mfcc"][: len(clip["mfcc"][0])])
+    return np.asarray(
+        recall_in_pieces(ASSOCIATION.hurried(s, "mfcc"), clip, "mfcc").estimates["mfcc"]
+    )
 
 
 def frame_mfcc(s: Settings, view: View) -> Figure:
     frame = _frame(s, view)
     truth = ASSOCIATION.held_out(s)["mfcc"][0][frame]
-    estimate = recall_of(s, "mfcc").estimates["mfcc"][frame]
+    estimate = _clip_mfcc(s)[frame]
     traces = [
         parts.line(truth, "True", colors.TRUTH, width=3, mode="lines+markers"),
         parts.line(estimate, "Ours", colors.OURS, mode="lines+markers", compare=True),
     ]
     x = parts.axis("Coefficient", (-0.5, s.n_mfcc - 0.5))
-    return parts.figure(traces, x, parts.axis("Normalised", (-4, 4)))
+    return parts.figure(traces, x, parts.axis("Normalised", including=(-3, 3)))
 
 
 def shares(s: Settings, view: View) -> Figure:
-    return association.shares(network(s))
+    return association.shares(ASSOCIATION.network_for(s, "mfcc"))
 
 
 def errors(s: Settings, view: View) -> Figure:
@@ -129,7 +144,7 @@ def residuals(s: Settings, view: View) -> Figure:
         f"Recall of the {what}": recall_of(s, name).residuals.max(axis=1)
         for name, what in ASSOCIATION.recalled.items()
     }
-    return association.residuals(curves, network(s))
+    return association.residuals(curves, ASSOCIATION.network_for(s, "mfcc"))
 
 
 PLOTS = {
@@ -164,4 +179,4 @@ PLOTS = {
     "errors": Plot("Training and held-out error", association.ERRORS_CAPTION, errors),
     "residuals": Plot("Settling, in the slowest frame", association.RESIDUALS_CAPTION, residuals),
 }
-FIGURES = Figures(PLOTS, View, notes=notes, players=players, sound=lambda s, name: sounds(s)[name])
+FIGURES = Figures(PLOTS, View, notes=notes, players=players, sound=sound)

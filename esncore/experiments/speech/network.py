@@ -1,6 +1,6 @@
 """The network that associates a frame's spectrum with its MFCCs and, optionally, its pitch."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,11 +8,10 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.experiments.parameters import SettingError
 from esncore.experiments.shared.association_parameters import shares_of_remainder
-from esncore.experiments.shared.association_pipeline import Association, Modalities
-from esncore.experiments.speech.data import held_out, raw_modalities, training_set
-from esncore.experiments.speech.model import SpeechModel, network_inputs, recall_in_pieces
+from esncore.experiments.shared.association_pipeline import Association, DraftSize, Modalities
+from esncore.experiments.speech.data import held_out_inputs, training_set
+from esncore.experiments.speech.model import SpeechModel, recall_in_pieces
 from esncore.experiments.speech.settings import Settings
-from esncore.experiments.stages import stage
 from esncore.models.association import RECURRENCE, HiddenStateAssociator, Recall
 
 MAX_PASSES = 100
@@ -49,14 +48,11 @@ class SpeechAssociation(Association[Settings]):
         return {name: [x[:_SAMPLE_FRAMES] for x in data[name][::stride]] for name in data}
 
     def held_out(self, s: Settings) -> Modalities:
-        trained = training_set(s)
-        return network_inputs(raw_modalities(s, held_out(s)), trained.mean, trained.scale)
+        return held_out_inputs(s)
 
     def unfitted(self, s: Settings) -> HiddenStateAssociator:
         data = self.training(s)
-        _refuse_too_much(s, data["mfcc"], "training speech")
         associator = HiddenStateAssociator(
-            s.n_units,
             balancing=s.balancing,
             beta={name: getattr(s, f"beta_{name}") for name in [*data, RECURRENCE]},
             input_scale={n: s.pitch_scale if n == "pitch" else s.input_scale for n in data},
@@ -73,6 +69,7 @@ class SpeechAssociation(Association[Settings]):
         return associator
 
     def readout_parameters(self, s: Settings) -> dict[str, Any]:
+        _refuse_too_much(s, self.training(s)["mfcc"], "training speech")
         pitch = {"pitch": s.pitch_share} if s.pitch else {}
         return {
             "balance": shares_of_remainder("mfcc", spectrum=s.g_spectrum, **pitch),
@@ -82,9 +79,27 @@ class SpeechAssociation(Association[Settings]):
             "feedback_gain": s.feedback_gain,
         }
 
-    def recall(self, s: Settings, data: Modalities, wanted: str) -> Recall:
-        _refuse_too_much(s, data["mfcc"], "this speech")
-        return recall_in_pieces(self.network(s), data, wanted)
+    def draft_size(self, s: Settings) -> DraftSize:
+        # A part of a recurrent network is no likeness of the whole.
+        units = s.n_units if s.recurrent else 250 if s.rehearsals else 128
+        return DraftSize(units, 1500, 200, 30)
+
+    def thinned(self, s: Settings, data: Modalities, most: int) -> Modalities:
+        """Frames from all over or, for recurrence, the start of each utterance."""
+        stride = -(-sum(map(len, data["mfcc"])) // most)
+        if s.recurrent:
+            return {name: [x[: -(-len(x) // stride)] for x in xs] for name, xs in data.items()}
+        return {name: [np.concatenate([x[::stride] for x in xs])] for name, xs in data.items()}
+
+    def cue(self, s: Settings, wanted: str) -> Collection[str]:
+        return [*super().cue(s, wanted), *["pitch"] * s.pitch]
+
+    def scored(self, s: Settings) -> Modalities:
+        _refuse_too_much(s, self.held_out(s)["mfcc"], "this speech")
+        return super().scored(s)
+
+    def recall(self, network: HiddenStateAssociator, cue: Modalities, wanted: str) -> Recall:
+        return recall_in_pieces(network, cue, wanted)
 
     def training_mean(self, s: Settings, name: str) -> Array:
         """That of the clean recordings, which training noise does not move."""
@@ -96,12 +111,6 @@ network = ASSOCIATION.network
 recall_of = ASSOCIATION.held_out_recall
 
 
-def model(s: Settings) -> SpeechModel:
+def model(s: Settings, associator: HiddenStateAssociator) -> SpeechModel:
     trained = training_set(s)
-    return SpeechModel(network(s), trained.mean, trained.scale, s.match_mfcc)
-
-
-@stage
-def held_out_estimate(s: Settings, wanted: str) -> Array:
-    """What `model(s).predict` gives, from the recall that the errors and the plots share."""
-    return model(s).estimate(wanted, recall_of(s, wanted), raw_modalities(s, held_out(s)))
+    return SpeechModel(associator, trained.mean, trained.scale, s.match_mfcc)

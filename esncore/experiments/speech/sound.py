@@ -6,29 +6,59 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.data import spectra
+from esncore.experiments.drafts import is_draft
 from esncore.experiments.speech.data import held_out
-from esncore.experiments.speech.decoders import decode, distance, held_out_by_librosa
-from esncore.experiments.speech.network import held_out_estimate
+from esncore.experiments.speech.decoders import (
+    decode,
+    decode_with_librosa,
+    distance,
+    held_out_by_librosa,
+    held_out_estimate,
+)
 from esncore.experiments.speech.settings import Settings
 from esncore.experiments.stages import stage
 
 VERSIONS = ("original", "true_spectrum", "classic", "resynthesized")
+# A clip of up to so many frames follows a pitch shift exactly, even during a drag.
+_SHORT_FRAMES = 600
+# A draft's Griffin-Lim gets so many iterations times frames.
+_DRAFT_WORK = 2600
 
 
 @stage
-def clip_level(s: Settings, version: str) -> Array:
-    """The spectrum (frames, 257) in dB of one version of the clip."""
-    clip = held_out(s)[0]
+def _others_are_drafts(s: Settings) -> bool:
+    """Like `is_draft`, but once cached it never turns an exact frame into a draft."""
+    return is_draft()
+
+
+def _is_hurried(s: Settings) -> bool:
+    return _others_are_drafts(s) or (len(held_out(s)[0].level) > _SHORT_FRAMES and is_draft())
+
+
+@stage
+def clip_level(s: Settings, version: str, stride: int) -> Array:
+    """The spectrum (frames, 257) in dB of one version of the clip, at one frame in `stride`."""
+    clip = held_out(s)[0].every(stride)
     if version == "classic":
-        return held_out_by_librosa(s)[0]
+        if is_draft():
+            return decode_with_librosa(s, clip, hurried=True)
+        return held_out_by_librosa(s)[0][::stride]
     if version != "resynthesized":
         return clip.level
-    level = held_out_estimate(s, "spectrum")[: len(clip.level)]
+    level = _unshifted_level(s, stride)
     if not (s.pitch and s.pitch_shift):
         return level
-    shifted = decode(s, replace(clip, pitch=clip.pitch * 2 ** (s.pitch_shift / 12)))
+    higher = replace(clip, pitch=clip.pitch * 2 ** (s.pitch_shift / 12))
     # The network has learnt that a higher pitch comes with a louder voice.
-    return spectra.match_loudness(shifted, level)
+    return spectra.match_loudness(decode(s, higher, hurried=_is_hurried(s)), level)
+
+
+@stage
+def _unshifted_level(s: Settings, stride: int) -> Array:
+    clip = held_out(s)[0]
+    if is_draft():
+        return decode(s, clip.every(stride), hurried=True)
+    return held_out_estimate(s, "spectrum")[: len(clip.level) : stride]
 
 
 @stage
@@ -36,18 +66,26 @@ def clip_samples(s: Settings, version: str) -> Array:
     original = held_out(s)[0].samples
     if version == "original":
         return original
+    power = spectra.db_to_power(clip_level(s, version, 1))
+    if version != "true_spectrum" and _is_hurried(s):
+        n_iter = min(_DRAFT_WORK // len(power), spectra.GRIFFIN_LIM_ITERATIONS)
+        samples = spectra.fast_griffin_lim(power, len(original), n_iter=n_iter)
+        return spectra.with_power_of(samples, power)
     # Only our version changes in a drag of g or of the pitch.
     to_samples = spectra.fast_griffin_lim if version == "resynthesized" else spectra.griffin_lim
-    return to_samples(spectra.db_to_power(clip_level(s, version)), len(original))
+    return to_samples(power, len(original))
+
+
+def sound(s: Settings, version: str) -> Array:
+    """At the one gain that the recording sets. Only a diverged recall is turned down."""
+    gain = min(2, 0.6 / float(np.abs(held_out(s)[0].samples).max()))
+    samples = clip_samples(s, version)
+    excess = float(samples.std()) / (2 * spectra.LOUDNESS)
+    return np.asarray(np.clip(samples * (gain / max(1, excess)), -1, 1))
 
 
 def sounds(s: Settings) -> dict[str, Array]:
-    """All at one gain, which the network cannot change. Only a diverged recall is turned down."""
-    clips = {version: clip_samples(s, version) for version in VERSIONS}
-    gain = min(2, 0.7 / max(float(np.abs(clips[version]).max()) for version in VERSIONS[:-1]))
-    excess = float(clips["resynthesized"].std()) / (2 * spectra.LOUDNESS)
-    clips["resynthesized"] = clips["resynthesized"] / max(1, excess)
-    return {version: np.clip(gain * samples, -1, 1) for version, samples in clips.items()}
+    return {version: sound(s, version) for version in VERSIONS}
 
 
 def intelligibility(original: Array, resynthesis: Array) -> float | None:
@@ -73,5 +111,5 @@ def _n_loud_frames(samples: Array) -> int:
 def clip_scores(s: Settings, version: str) -> tuple[float, float | None]:
     """The LSD of a version's spectrum, and the STOI of its sound."""
     clip = held_out(s)[0]
-    lsd = distance([clip], [clip_level(s, version)])
+    lsd = distance([clip], [clip_level(s, version, 1)])
     return lsd, intelligibility(clip.samples, clip_samples(s, version))

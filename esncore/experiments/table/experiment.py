@@ -7,10 +7,10 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
 from esncore.experiments.shared.association_checks import Remedy
-from esncore.experiments.shared.association_pipeline import Association, Modalities
+from esncore.experiments.shared.association_pipeline import Association, DraftSize, Modalities
 from esncore.experiments.shared.diagnoses import found
 from esncore.experiments.stages import stage
-from esncore.experiments.table.data import groups
+from esncore.experiments.table.data import MAX_ROWS, groups
 from esncore.experiments.table.settings import Settings
 from esncore.metrics import nmse
 from esncore.models.association import HiddenStateAssociator
@@ -34,10 +34,14 @@ class TableAssociation(Association[Settings]):
         return groups(s).test
 
     def unfitted(self, s: Settings) -> HiddenStateAssociator:
-        return HiddenStateAssociator(s.n_units, input_scale=s.input_scale, random_state=s.seed)
+        return HiddenStateAssociator(input_scale=s.input_scale, random_state=s.seed)
 
     def readout_parameters(self, s: Settings) -> dict[str, Any]:
-        return {"balance": {"a": s.balance, "b": 1 - s.balance}, "alpha": s.alpha or None}
+        balance = {"a": s.balance, "b": 1 - s.balance}
+        return {"balance": balance, "alpha": s.alpha or None, "rehearsals": 2}
+
+    def draft_size(self, s: Settings) -> DraftSize:
+        return DraftSize(100, 1000, MAX_ROWS, 10)
 
     def error(self, s: Settings, name: str, truth: Array, estimate: Array) -> float:
         """In standard deviations, so that a column's unit does not matter."""
@@ -101,6 +105,7 @@ def models(s: Settings) -> dict[str, Any]:
 
 def measure(s: Settings) -> dict[str, float]:
     data = groups(s)
+    ASSOCIATION.all_errors(s)  # both directions at once
     return {f"error_{group}": data.error(group, estimate(s, group)) for group in "ba"} | {
         f"error_{group}_linear": data.error(group, linear_estimate(s, group)) for group in "ba"
     }

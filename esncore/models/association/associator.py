@@ -1,7 +1,8 @@
 """One network that recalls any of several modalities from the others."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from copy import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -199,11 +200,12 @@ class HiddenStateAssociator(Estimator):
         self._mark_fitted(named_columns(data))
         return self
 
-    def fit_readouts(self, X: Modalities) -> Self:
+    def fit_readouts(self, X: Modalities, *, cue: Collection[str] | None = None) -> Self:
         """The second half of `fit`, on the same data.
 
         Repeat it after changing `balance`, `alpha`, `rehearsals`, `feedback_gain`, or a
-        `recurrence` that stays above 0.
+        `recurrence` that stays above 0. With the names of a `cue`, it fits only what a recall from
+        those modalities needs, which is quicker and gives the same estimates.
         """
         self._check_fitted(may_differ=_READOUT_PARAMETERS)
         names, (values, form) = list(self.scalings_), self._read(X)
@@ -229,9 +231,19 @@ class HiddenStateAssociator(Estimator):
             alphas,
             self.rehearsals,
             stream(self.seed_, "cues"),
+            self._input_rank(),
+            tuple(name for name in names if name in cue) if cue else None,
         )
         self._mark_fitted(getattr(self, "feature_names_in_", None))
         return self
+
+    def with_fewer_units(self, n_units: int) -> Self:
+        """A copy as `fit_inputs` would leave it with fewer units, if it has no recurrence."""
+        fewer = copy(self)
+        fewer.n_units, fewer.bias_ = n_units, self.bias_[:n_units]
+        fewer.unit_weights_ = {name: w[:, :n_units] for name, w in self.unit_weights_.items()}
+        fewer.fitted_params_ = self.fitted_params_ | {"n_units": n_units}
+        return fewer
 
     def transform(self, X: Modalities) -> Any:
         """The hidden states (n, N) without feedback; a missing modality counts as its mean."""
@@ -270,6 +282,11 @@ class HiddenStateAssociator(Estimator):
             bool(settled.all()),
             settled,
         )
+
+    def _input_rank(self) -> int:
+        """A bound on each modality's rank: balancing only mixes the directions that were drawn."""
+        directions = by_modality("n_directions", self.n_directions, list(self.scalings_), None)
+        return sum(directions.get(name) or len(w) for name, w in self.unit_weights_.items())
 
     def _without_outliers(self, name: str, values: Array) -> Array:
         if not self.standardize:

@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from sklearn.utils.extmath import randomized_range_finder
 
 from esncore.arrays import Array
 from esncore.models.association.layer import Layer, first_rows
@@ -51,10 +52,18 @@ class FeedbackReadout:
         return estimate
 
 
-def close_loop(weights: Array, intercept: Array, input_weights: Array) -> FeedbackReadout:
+def close_loop(
+    weights: Array, intercept: Array, input_weights: Array, rank: int
+) -> FeedbackReadout:
+    """The loop in its quickest form. `rank` is a bound on that of `input_weights` (D, N)."""
     n_units, width = weights.shape
-    # For a wide modality it is quicker to go from state to drive without forming the estimate.
-    loop = (weights @ input_weights,) if 2 * width > n_units else (weights, input_weights)
+    loop: tuple[Array, ...] = (weights, input_weights)
+    if 4 * rank < min(width, n_units):
+        # A few spare directions keep the basis exact in spite of rounding.
+        basis = randomized_range_finder(input_weights.T, size=rank + 5, n_iter=0, random_state=0)
+        loop = (weights @ (input_weights @ basis), np.ascontiguousarray(basis.T))
+    elif 2 * width > n_units:
+        loop = (weights @ input_weights,)
     return FeedbackReadout(weights, intercept, loop, intercept @ input_weights)
 
 
@@ -75,7 +84,9 @@ class Network:
     def readouts_for(self, given: Collection[str]) -> dict[str, FeedbackReadout]:
         """The readout of each missing modality."""
         cue = listed([name for name in self.input_weights if name in given])
-        readouts = self.readouts.get(cue) or self.readouts[ANY_CUE]
+        readouts = self.readouts.get(cue) or self.readouts.get(ANY_CUE)
+        if readouts is None:
+            raise ValueError(f"No readouts were fitted for the cue {cue}; call fit first.")
         return {name: readouts[name] for name in self.input_weights if name not in given}
 
     def drive(self, given: Mapping[str, Array]) -> Array:

@@ -45,18 +45,24 @@ def fit_readouts(
     alphas: Mapping[str, float | None],
     rehearsals: int,
     rng: np.random.Generator,
+    rank: int,
+    only_cue: Cue | None,
 ) -> tuple[Network, dict[str, dict[str, float]]]:
     """The network with readouts, and their alphas by cue. An alpha of None is cross-validated.
 
     With no rehearsals every modality drives the network, as in the paper. Otherwise round r
     adds the states of pass r of recall, and a readout learns only where its modality is missing.
     Random other samples are added to the feedback as noise, so that no readout relies on it.
+    `rank` bounds that of the input weights. With `only_cue`, other cues' readouts are left out.
     """
     names, n_rows = tuple(encoded), len(next(iter(encoded.values())))
     if network.layer.recurrent is None:
         lengths = np.ones(n_rows, int)
     cues = _training_cues(names, rng) if rehearsals else [(names, [(ANY_CUE, names)], 1.0)]
     batches = list(_batches(lengths, cues, rng))
+    keys = {key for _, groups, _ in cues for key, _ in groups}
+    if only_cue:
+        keys = keys & {listed(only_cue)} or {ANY_CUE}
     fold_of = _folds(n_rows) if None in alphas.values() else np.zeros(n_rows, int)
     sums: dict[Group, dict[int, Summary]] = defaultdict(dict)
     chosen: dict[str, dict[str, float]] = defaultdict(dict)
@@ -64,7 +70,13 @@ def fit_readouts(
     for round_ in range(n_rounds):
         for done, batch in enumerate(batches):
             progress.report("Fitting the readouts", (round_ + done / len(batches)) / n_rounds)
-            states = _recall_states(network, encoded, batch, round_, rng)
+            # Drawn for a skipped batch too, so that no cue's readouts depend on `only_cue`.
+            noise = {
+                n: rng.integers(n_rows, size=len(batch.rows)) for n in names if n not in batch.given
+            }
+            if batch.groups[0][0] not in keys:
+                continue
+            states = _recall_states(network, encoded, batch, round_, noise)
             for fold, part, rows in _by_fold(states, batch.rows, fold_of):
                 targets = (np.hstack([encoded[n][rows] for n in ns]) for _, ns in batch.groups)
                 for group, new in zip(batch.groups, summarise_quickly(part, *targets), strict=True):
@@ -86,23 +98,21 @@ def fit_readouts(
                 weights = solve_ridge(hidden.scatter, pooled.cross[:, outputs], ridge, dtype)
                 intercept = (pooled.target_mean[outputs] - hidden.mean @ weights).astype(dtype)
                 feedback_weights = network.feedback_gain * network.input_weights[name]
-                readouts[key][name] = close_loop(weights, intercept, feedback_weights)
+                readouts[key][name] = close_loop(weights, intercept, feedback_weights, rank)
         network = replace(network, readouts=dict(readouts))
         fold_of = np.zeros(n_rows, int)  # the ridges are chosen, so later rounds need no folds
     return network, dict(chosen)
 
 
 def _recall_states(
-    network: Network, encoded: Rows, batch: Batch, n_feedbacks: int, rng: np.random.Generator
+    network: Network, encoded: Rows, batch: Batch, n_feedbacks: int, noise: Mapping[str, Array]
 ) -> Array:
-    """The states after so many rounds of feedback, the last with noise in what is missing."""
+    """The states after so many rounds of feedback, the last with the rows `noise` added to it."""
     drive = clamped = network.drive({name: encoded[name][batch.rows] for name in batch.given})
     for _ in range(n_feedbacks):
         drive = clamped + network.feedback(network.layer.states(drive, batch.lengths), batch.given)
-    for name, rows in encoded.items():
-        if name not in batch.given:
-            others = rows[rng.integers(len(rows), size=len(drive))]
-            drive += network.drive({name: network.feedback_gain * others})
+    for name, rows in noise.items():
+        drive += network.drive({name: network.feedback_gain * encoded[name][rows]})
     return network.layer.states(drive, batch.lengths)
 
 
