@@ -15,7 +15,8 @@ W^{(m)\top} = g^{(m)} \big(X^{(m)\top} X^{(m)} + \beta^{(m)} I\big)^{-1} X^{(m)\
 $$
 
 **Recall** clamps what is given, reads out the rest with weights fitted under the ridge
-$\alpha^{(m)}$, and feeds those estimates back until they settle.
+$\alpha^{(m)}$, and feeds those estimates back until they settle. With rehearsals, as in the preset
+`best` or with the label, each cue has readouts of its own and only a part is fed back.
 
 $$
 \hat x^{(m)} = W_{out}^{(m)} h + c^{(m)}

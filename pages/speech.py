@@ -16,7 +16,9 @@ W^{(m)\top} = g^{(m)} \big(X^{(m)\top} X^{(m)} + \beta^{(m)} I\big)^{-1} X^{(m)\
 $$
 
 **Recall** clamps the MFCCs and feeds the estimate of the spectrum back until it settles, or the
-other way round. This is a reconstruction: our copy of the paper lacks section 2.
+other way round. With rehearsals, as in the preset `best`, each direction has a readout of its own
+and only a part of the estimate is fed back. This is a reconstruction: our copy of the paper lacks
+section 2.
 
 **The distance** between two power spectra $P$ and $\hat P$ of a clip at RMS 0.05 is
 
@@ -39,5 +41,6 @@ PAGE = ExperimentPage(
     },
     equations=EQUATIONS,
     metrics=("lsd_db", "lsd_db_classic", "mfcc_nmse", "mfcc_nmse_mean"),
+    unused={"Errors": ("pitch_shift",)},
     task=("voice",),
 )

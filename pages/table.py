@@ -1,20 +1,21 @@
 from esncore.board.experiment_page import ExperimentPage
 
 EQUATIONS = r"""
-**One hidden layer** takes both groups. Balancing gives A the share $g$ of its input, whatever the
-number of columns and their units.
+**One hidden layer** takes both groups. Balancing gives the first the share $g$ of its input,
+whatever the number of columns and their units.
 
 $$
-h = \tanh\big(g\,W_A\,x_A + (1-g)\,W_B\,x_B + \text{bias}\big)
+h = \tanh\big(g\,W_1\,x_1 + (1-g)\,W_2\,x_2 + \text{bias}\big)
 $$
 
 **Each group** has a linear readout, $\hat x = V h + c$, fitted with ridge $\alpha$. To recall a
 group, the other is held fixed and the estimate is fed back until it settles.
 
-**The error** counts each column in its own standard deviations.
+**The error** counts each column in its own standard deviations. The baseline guesses the mean or,
+where that is better, interpolates between the neighbouring training rows.
 
 $$
-\text{error} = \sqrt{\text{squared error of the estimate} \,/\, \text{that of the mean}}
+\text{error} = \sqrt{\text{squared error of the estimate} \,/\, \text{that of the baseline}}
 $$
 """
 

@@ -11,10 +11,8 @@ from esncore.figures.plot import Figure
 from esncore.models.association import HiddenStateAssociator
 
 SHARES_CAPTION = "How much each kind of input, or modality, drives the units."
-ERRORS_CAPTION = "Mean squared error as a share of the error of always predicting the mean."
+ERRORS_CAPTION = "Each bar is a share of the error of predicting the mean. Its label is the NMSE."
 RESIDUALS_CAPTION = "How far each pass moves the feedback. Under the dotted line it has settled."
-
-_ERROR_AXIS_END = 1.25
 
 
 def _bars(names: list[str], values: list[float], texts: list[str], name: str, color: str) -> Figure:
@@ -58,9 +56,9 @@ def errors(by_modality: Mapping[str, Errors]) -> Figure:
         ("mean", "Predicting the mean", colors.TRUTH),
     ]:
         pairs = [(getattr(each, field), each.mean or 1) for each in by_modality.values()]
-        lengths = [min(error / mean, _ERROR_AXIS_END) for error, mean in pairs]
+        lengths = [error / mean for error, mean in pairs]
         bars.append(_bars([*by_modality], lengths, [f"{e:.3g}" for e, _ in pairs], name, color))
-    return _bar_chart(bars, parts.axis("", (0, _ERROR_AXIS_END), tickformat=".0%"))
+    return _bar_chart(bars, parts.axis("", including=(0, 1), tickformat=",.0%"))
 
 
 def residuals(by_direction: Mapping[str, Array], associator: HiddenStateAssociator) -> Figure:

@@ -207,6 +207,8 @@ def walk(student):
     network, seen = ASSOCIATION.network(s), modalities(s, TRAINING)
     labels = load_mnist_map()[1][TRAINING]
     centres = np.array([np.median(seen["position"][labels == n], axis=0) for n in range(10)])
+    _, view = student.lesson.opening()
+    assert [view.x, view.y] == pytest.approx(centres[0], abs=0.15)  # the ring starts on the 0s
     drawings = network.predict({"position": centres})["image"]
     for centre, drawing in zip(centres, drawings, strict=True):
         near = seen["image"][np.linalg.norm(seen["position"] - centre, axis=1).argsort()[:60]]

@@ -196,7 +196,7 @@ PLOTS = {
     ),
     "morph": Plot(
         "The digit for that place",
-        "The network draws it from the ring's two coordinates.",
+        "The network draws it from the ring's two coordinates, and a label if one is given.",
         morph,
         height=270,
         controls=("ask_for",),
@@ -230,7 +230,7 @@ PLOTS = {
     "residuals": Plot("Settling", association.RESIDUALS_CAPTION, residuals, height=270),
     "embedded": Plot(
         "Image to position",
-        "Held-out digits, each at the position that the network estimates for it.",
+        "Held-out digits where the network places them. Any that would cover another is left out.",
         embedded,
         height=500,
     ),

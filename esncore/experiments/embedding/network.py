@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from esncore.experiments.embedding.data import HELD_OUT, TRAINING, TRAINING_SAMPLE, modalities
 from esncore.experiments.embedding.settings import Settings
+from esncore.experiments.shared.association_advice import Controls
 from esncore.experiments.shared.association_parameters import shares_of_remainder
 from esncore.experiments.shared.association_pipeline import Association, DraftSize, Modalities
 from esncore.models.association import HiddenStateAssociator
@@ -15,8 +16,9 @@ def _by_modality(s: Settings, setting: str) -> dict[str, float]:
 
 class EmbeddingAssociation(Association[Settings]):
     recalled: ClassVar = {"position": "position", "image": "image"}
-    share_setting = "g_image"
-    scale_setting = "position_scale"
+    controls = Controls(
+        ("g_image", "label_share"), {n: f"{n}_scale" for n in ("image", "position", "label")}
+    )
 
     def training(self, s: Settings) -> Modalities:
         return modalities(s, TRAINING)

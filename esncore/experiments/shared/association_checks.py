@@ -1,6 +1,6 @@
 """The errors of a hidden state associator's recall, and the diagnoses that follow from them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -49,20 +49,17 @@ def residual_table(recall: Recall) -> dict[str, Array]:
     }
 
 
-def drowned_out(
-    associator: HiddenStateAssociator, words: Mapping[str, str], share_setting: str
-) -> Diagnosis | None:
-    """A modality is drowned out when it has under a sixth of an equal share of the activation."""
+def weakest_modality(associator: HiddenStateAssociator) -> str | None:
+    """The one that is drowned out, with under a sixth of an equal share of the activation."""
     shares = {name: share for name, share in associator.shares_.items() if name != RECURRENCE}
     weakest = min(shares, key=shares.__getitem__)
-    if shares[weakest] * len(shares) >= 1 / 6:
-        return None
-    remedy = Remedy(share_setting, "even out the shares g")
-    if not associator.balancing:
-        remedy = Remedy("balancing", "switch balancing on")
+    return weakest if shares[weakest] * len(shares) < sum(shares.values()) / 6 else None
+
+
+def drowned_out(what: str, share: float, remedy: Remedy) -> Diagnosis:
     message = (
-        f"The input from the {words.get(weakest, weakest)} is drowned out, with "
-        f"{shares[weakest]:.1%} of the activation: {remedy.advice}."
+        f"The input from the {what} is drowned out, with {share:.1%} of the activation: "
+        f"{remedy.advice}."
     )
     return Diagnosis("drowned_out", message, remedy.control)
 
@@ -92,21 +89,22 @@ def _not_settled(recall: Recall, what: str, remedy: Remedy) -> Diagnosis | None:
 
 
 def recall_faults(
-    errors: Errors, recall: Recall, what: str, ridge: Remedy, no_fit: Remedy
+    errors: Errors, recall: Recall, what: str, remedy_for: Callable[[str], Remedy]
 ) -> tuple[Diagnosis, ...]:
     """What is amiss in one direction of recall. A divergence explains all the rest."""
     first, last, training = (
         error / (errors.mean or 1)
         for error in (errors.first_pass, errors.held_out, errors.training)
     )
-    if diverging := _diverging(first, last, what, ridge):
+    if diverging := _diverging(first, last, what, remedy_for("diverging")):
         return (diverging,)
-    overfit = overfitting(training, last, *ridge)
-    useless = worse_than_mean(last, f"estimate of the {what}", *(ridge if overfit else no_fit))
-    return found(_not_settled(recall, what, ridge), useless or overfit)
+    overfit = overfitting(training, last, *remedy_for("overfitting"))
+    remedy = remedy_for("overfitting" if overfit else "worse_than_mean")
+    useless = worse_than_mean(last, f"estimate of the {what}", *remedy)
+    return found(_not_settled(recall, what, remedy_for("not_settled")), useless or overfit)
 
 
 def gravest_first(*checks: Diagnosis | None) -> tuple[Diagnosis, ...]:
     """The page shows the first in full, so a cause goes before its symptoms."""
-    order = ["drowned_out", "diverging"]
+    order = ["drowned_out", "saturated", "diverging"]
     return tuple(sorted(found(*checks), key=lambda d: [*order, d.code].index(d.code)))

@@ -14,8 +14,9 @@ from esncore.experiments.experiment import Diagnosis
 from esncore.experiments.parallel import side_by_side
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import association_checks as checks
-from esncore.experiments.shared.association_checks import Errors, Remedy
-from esncore.experiments.shared.diagnoses import saturated, saturated_share
+from esncore.experiments.shared.association_advice import Advice, Controls
+from esncore.experiments.shared.association_checks import Errors
+from esncore.experiments.shared.diagnoses import saturated_share
 from esncore.experiments.stages import stage
 from esncore.metrics import nmse
 from esncore.models.association import HiddenStateAssociator, Recall
@@ -66,9 +67,7 @@ class Association(ABC, Generic[S]):
 
     # The two modalities that are recalled from each other, and what a sentence calls them.
     recalled: ClassVar[Mapping[str, str]]
-    # The settings to move when a modality is drowned out, and when the units saturate.
-    share_setting: ClassVar[str]
-    scale_setting: ClassVar[str] = "input_scale"
+    controls: ClassVar[Controls]
 
     def __init__(self) -> None:
         self._has_rehearsals = stage(self._uses_rehearsals)
@@ -137,13 +136,6 @@ class Association(ABC, Generic[S]):
     def training_mean(self, s: S, name: str) -> Array:
         return self.network_for(s, name).scalings_[name].mean
 
-    def ridge_remedy(self, name: str) -> Remedy:
-        return Remedy(f"alpha_{name}", f"raise α of the {self.recalled[name]}")
-
-    def no_fit_remedy(self) -> Remedy:
-        """What to try when not even the training data is recalled well."""
-        return Remedy("balancing", "balance the modalities evenly")
-
     def _recall_everything(self, s: S) -> dict[str, Errors]:
         # The second modality is the wider, so its recalls start first.
         names = list(self.recalled)[::-1]
@@ -160,18 +152,15 @@ class Association(ABC, Generic[S]):
         return {name: self.errors(s, name) for name in self.recalled}
 
     def _diagnose(self, s: S) -> tuple[Diagnosis, ...]:
-        faults = list[Diagnosis]()
+        network, seen = self.network_for(s, next(iter(self.recalled))), self.training_sample(s)
+        rows = {name: _rows(values) for name, values in seen.items()}
+        saturation = saturated_share(_rows(network.transform(seen)))
+        advice = Advice(s, network, self.recalled, self.controls, rows, saturation)
+        faults = list(advice.causes())
         for name, what in self.recalled.items():
             errors, recall = self.errors(s, name), self.held_out_recall(s, name)
-            remedies = self.ridge_remedy(name), self.no_fit_remedy()
-            faults += checks.recall_faults(errors, recall, what, *remedies)
-        network = self.network_for(s, name)
-        states = _rows(network.transform(self.training_sample(s)))
-        return checks.gravest_first(
-            checks.drowned_out(network, self.recalled, self.share_setting),
-            *faults,
-            saturated(saturated_share(states), self.scale_setting),
-        )
+            faults += checks.recall_faults(errors, recall, what, partial(advice.remedy, name))
+        return checks.gravest_first(*faults)
 
     def _uses_rehearsals(self, s: S) -> bool:
         return bool(self.readout_parameters(s)["rehearsals"])
@@ -187,7 +176,7 @@ class Association(ABC, Generic[S]):
         network, (data, share) = self.unfitted(s), self._fitting_data(s)
         network.n_units = self.draft_size(s).units if is_draft() else _n_units(s)
         network.beta = _scaled(network.beta, share)
-        return network.fit_inputs(data)
+        return network.fit_inputs(data, warn=False)  # a run speaks through its notes
 
     def _fit_readouts(self, s: S, cue: tuple[str, ...]) -> HiddenStateAssociator:
         (data, share), parameters = self._fitting_data(s), self.readout_parameters(s)

@@ -38,11 +38,19 @@ class View(BaseSettings):
 def notes(s: Settings) -> list[str]:
     if s.clip:
         seconds = len(held_out(s)[0].samples) / spectra.SAMPLE_RATE
-        return [f"Testing on {s.clip.name}, {seconds:.1f} s. The network never trains on it."]
+        return [
+            f"Testing on {s.clip.name}, {seconds:.1f} s, in place of the held-out voice. "
+            "The network never trains on it."
+        ]
     if s.corpus is None:
         return []
     unseen = len(held_out_speakers(s))
     return [f"Trained on {len(corpus(s).speakers) - unseen} speakers; {unseen} are held out."]
+
+
+def helps(s: Settings) -> dict[str, str]:
+    unequal = "The same for librosa's classic method, which gets only the MFCCs and not the pitch."
+    return {"lsd_db_classic": unequal} if s.pitch else {}
 
 
 def players(s: Settings) -> dict[str, str]:
@@ -164,13 +172,13 @@ PLOTS = {
         pointer=("time", "lane"),
     ),
     "frame_spectrum": Plot(
-        "The frame's spectrum, from its MFCCs",
-        "The ripple is the voice's pitch, which 13 MFCCs do not hold.",
+        "The frame's spectrum, recalled",
+        "The ripple is the voice's pitch. A few MFCCs do not hold it, so it takes Add the pitch.",
         frame_spectrum,
         height=250,
     ),
     "frame_mfcc": Plot(
-        "The frame's MFCCs, from its spectrum",
+        "The frame's MFCCs, recalled",
         "Coefficient 0 is the loudness; the others outline the spectrum ever more finely.",
         frame_mfcc,
         height=250,
@@ -179,4 +187,4 @@ PLOTS = {
     "errors": Plot("Training and held-out error", association.ERRORS_CAPTION, errors),
     "residuals": Plot("Settling, in the slowest frame", association.RESIDUALS_CAPTION, residuals),
 }
-FIGURES = Figures(PLOTS, View, notes=notes, players=players, sound=sound)
+FIGURES = Figures(PLOTS, View, notes=notes, helps=helps, players=players, sound=sound)

@@ -7,6 +7,7 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.experiments.parameters import SettingError
+from esncore.experiments.shared.association_advice import Controls
 from esncore.experiments.shared.association_parameters import shares_of_remainder
 from esncore.experiments.shared.association_pipeline import Association, DraftSize, Modalities
 from esncore.experiments.speech.data import held_out_inputs, training_set
@@ -37,7 +38,10 @@ class SpeechAssociation(Association[Settings]):
     """Its modalities are normalised, and so are its errors."""
 
     recalled: ClassVar = {"mfcc": "MFCCs", "spectrum": "spectrum"}
-    share_setting = "g_spectrum"
+    controls = Controls(
+        ("g_spectrum", "pitch_share"),
+        {"spectrum": "input_scale", "mfcc": "input_scale", "pitch": "pitch_scale"},
+    )
 
     def training(self, s: Settings) -> Modalities:
         return training_set(s).modalities
@@ -55,7 +59,7 @@ class SpeechAssociation(Association[Settings]):
         associator = HiddenStateAssociator(
             balancing=s.balancing,
             beta={name: getattr(s, f"beta_{name}") for name in [*data, RECURRENCE]},
-            input_scale={n: s.pitch_scale if n == "pitch" else s.input_scale for n in data},
+            input_scale={name: getattr(s, self.controls.scales[name]) for name in data},
             bias_scale=s.bias_scale,
             standardize=False,
             clip=False,

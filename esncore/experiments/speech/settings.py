@@ -36,8 +36,8 @@ class Settings(BaseSettings):
     voice: Annotated[
         str,
         Choice(
-            "Sample",
-            "This voice is held out, and the network learns from the other five.",
+            "Held-out voice",
+            "The network learns from the other five. This one plays, unless you bring a recording.",
             VOICES,
             group="Data",
             needs={"corpus": (None,)},
@@ -62,7 +62,7 @@ class Settings(BaseSettings):
         float,
         Number(
             "Pitch shift",
-            "Semitones added to the pitch of the clip that plays. The errors above leave it out.",
+            "Semitones up or down. It changes only our version of the clip that plays.",
             -12,
             12,
             group="Data",

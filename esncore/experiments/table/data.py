@@ -1,6 +1,7 @@
 """From the user's table to two groups of columns, split into training and held-out rows."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -14,10 +15,13 @@ from esncore.experiments.shared import own_table
 from esncore.experiments.shared.own_table import Table, counted
 from esncore.experiments.stages import stage
 from esncore.experiments.table.settings import Settings
+from esncore.models.association.outliers import ordinary_range, replace_outliers
 from esncore.numerics.seeding import stream
 
 MIN_ROWS = 40
 MAX_ROWS = 20_000
+# On a page, A and B are the pinned run and the current one.
+ORDINALS = {"a": "first", "b": "second"}
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class Groups:
     def diagnoses(self, metrics: dict[str, float]) -> tuple[Diagnosis, ...]:
         """Suspect values, and slow groups whose recall is hardly better than the interpolation."""
         unproven = [
-            f"group {group.upper()}"
+            f"the {ORDINALS[group]} group"
             for group, train in self.train.items()
             if metrics[f"error_{group}"] > 0.9 and self.error(group, train.mean(axis=0)) > 1.25
         ]
@@ -124,6 +128,11 @@ def _interpolated(train: Array, is_test: Array) -> Array:
     return np.column_stack([np.interp(*places, column) for column in train.T])
 
 
+def _has_outliers(train: Array) -> Array:
+    """For each column, whether the associator will replace any of its values."""
+    return np.asarray((replace_outliers(train, *ordinary_range(train)) != train).any(axis=0))
+
+
 @stage
 def groups(s: Settings) -> Groups:
     source = table(s)
@@ -151,7 +160,7 @@ def groups(s: Settings) -> Groups:
         names[group] = [name for name in names[group] if name not in flat]
     notes = [
         f"{source.title}: {counted(len(source), 'row')}, {int(is_test.sum()):,} held out. "
-        f"A is {listed(names['a'])}; B is {listed(names['b'])}.",
+        f"The first group is {listed(names['a'])}; the second is {listed(names['b'])}.",
         *source.notes,
         *([] if s.group_a and s.group_b else source.left_out(names["a"] + names["b"])),
     ]
@@ -163,6 +172,8 @@ def groups(s: Settings) -> Groups:
         {g: np.column_stack([source.columns[n][part] for n in names[g]]) for g in names}
         for part in (rows[~is_test], rows[is_test])
     )
+    if wild := [n for g in names for n in compress(names[g], _has_outliers(train[g]))]:
+        notes.append(f"In training, the mean stands in for a few far values of {listed(wild)}.")
     interpolated = None
     if s.split != "random" and not _is_sorted(source, used, rows):
         interpolated = {g: _interpolated(train[g], is_test) for g in names}

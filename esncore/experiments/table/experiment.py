@@ -6,7 +6,7 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
-from esncore.experiments.shared.association_checks import Remedy
+from esncore.experiments.shared.association_advice import Controls
 from esncore.experiments.shared.association_pipeline import Association, DraftSize, Modalities
 from esncore.experiments.shared.diagnoses import found
 from esncore.experiments.stages import stage
@@ -20,8 +20,8 @@ _SAMPLE_ROWS = 100
 
 
 class TableAssociation(Association[Settings]):
-    recalled: ClassVar = {"b": "columns of B", "a": "columns of A"}
-    share_setting = "balance"
+    recalled: ClassVar = {"b": "second group", "a": "first group"}
+    controls = Controls(("balance",), dict.fromkeys("ab", "input_scale"), ridge="alpha")
 
     def training(self, s: Settings) -> Modalities:
         return groups(s).train
@@ -47,12 +47,6 @@ class TableAssociation(Association[Settings]):
         """In standard deviations, so that a column's unit does not matter."""
         spread = groups(s).train[name].std(axis=0)
         return nmse(truth / spread, estimate / spread)
-
-    def ridge_remedy(self, name: str) -> Remedy:
-        return self.no_fit_remedy()
-
-    def no_fit_remedy(self) -> Remedy:
-        return Remedy("alpha", "raise the readout ridge, or pick columns that depend on each other")
 
 
 ASSOCIATION = TableAssociation()
@@ -84,7 +78,7 @@ def features(s: Settings) -> dict[str, Array]:
 
 
 def curves(s: Settings) -> dict[str, dict[str, Array]]:
-    """Each column's error, as a share of that of predicting its mean."""
+    """Each column's error, as a share of that of its baseline."""
     data = groups(s)
 
     def shares(estimates: dict[str, Array]) -> Array:
@@ -115,17 +109,17 @@ def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
     return found(*groups(s).diagnoses(measure(s)), *ASSOCIATION.diagnose(s))
 
 
-_SCALE = "on held-out rows: 0 is perfect, 1 is predicting the mean."
+_SCALE = "on held-out rows. 0 is perfect, and 1 is guessing the mean or from neighbouring rows."
 EXPERIMENT = Experiment(
     "table",
     "One network learns two groups of your columns, and recalls each from the other.",
     Settings,
     measure,
     {
-        "error_b": Metric("B from A", f"The error of group B recalled from A, {_SCALE}"),
-        "error_a": Metric("A from B", f"The error of group A recalled from B, {_SCALE}"),
-        "error_b_linear": Metric("B from A, linear", "The same error for linear regression."),
-        "error_a_linear": Metric("A from B, linear", "The same error for linear regression."),
+        "error_b": Metric("Second group's error", f"Recalled from the first group, {_SCALE}"),
+        "error_a": Metric("First group's error", f"Recalled from the second group, {_SCALE}"),
+        "error_b_linear": Metric("Second, linear", "The same error for linear regression."),
+        "error_a_linear": Metric("First, linear", "The same error for linear regression."),
     },
     diagnose=diagnose,
     arrays=arrays,

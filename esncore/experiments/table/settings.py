@@ -18,8 +18,8 @@ class Settings(BaseSettings):
     group_a: Annotated[
         tuple[str, ...],
         Names(
-            "Group A",
-            "With none picked: the first half, or what B leaves.",
+            "First group",
+            "With none picked: the first half, or what the second group leaves.",
             group="Data",
             of_file=True,
         ),
@@ -27,7 +27,10 @@ class Settings(BaseSettings):
     group_b: Annotated[
         tuple[str, ...],
         Names(
-            "Group B", "With none picked: the columns that A leaves.", group="Data", of_file=True
+            "Second group",
+            "With none picked: the columns that the first group leaves.",
+            group="Data",
+            of_file=True,
         ),
     ] = ()
     missing: own_table.Missing = ""
@@ -46,8 +49,8 @@ class Settings(BaseSettings):
     balance: Annotated[
         float,
         Number(
-            "Share of A",
-            "How much of the hidden layer's input comes from group A; B gives the rest.",
+            "First group's share",
+            "How much of the hidden layer's input it gives. The second gives the rest.",
             0.01,
             0.99,
             symbol="g",

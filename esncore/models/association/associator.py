@@ -146,8 +146,11 @@ class HiddenStateAssociator(Estimator):
         """Learn from two or more modalities of the same samples."""
         return self.fit_inputs(X).fit_readouts(X)
 
-    def fit_inputs(self, X: Modalities) -> Self:
-        """The first half of `fit`: the scalings and the balanced input weights."""
+    def fit_inputs(self, X: Modalities, *, warn: bool = True) -> Self:
+        """The first half of `fit`: the scalings and the balanced input weights.
+
+        Without `warn`, outliers are replaced in silence.
+        """
         self._check_parameters()
         data = read_modalities(X)
         names, lengths = list(data), next(iter(data.values())).lengths
@@ -164,7 +167,7 @@ class HiddenStateAssociator(Estimator):
         source = self.random_state
         source = as_seed(source) % 2**32 if isinstance(source, np.random.Generator) else source
         self.seed_ = int(check_random_state(source).randint(2**31))
-        values = {name: self._without_outliers(name, data[name].steps) for name in names}
+        values = {name: self._without_outliers(name, data[name].steps, warn) for name in names}
         self.scalings_ = {
             name: fit_scaling(
                 values[name], standardize=self.standardize, one_dimensional=data[name].is_flat
@@ -288,11 +291,11 @@ class HiddenStateAssociator(Estimator):
         directions = by_modality("n_directions", self.n_directions, list(self.scalings_), None)
         return sum(directions.get(name) or len(w) for name, w in self.unit_weights_.items())
 
-    def _without_outliers(self, name: str, values: Array) -> Array:
+    def _without_outliers(self, name: str, values: Array, warn: bool) -> Array:
         if not self.standardize:
             return values
         cleaned = replace_outliers(values, *ordinary_range(values))
-        if cleaned is not values:
+        if warn and cleaned is not values:
             (row, column), *others = np.argwhere(cleaned != values)
             more = f" ({len(others) + 1} outliers in all)" if others else ""
             warnings.warn(
