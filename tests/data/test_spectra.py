@@ -38,6 +38,12 @@ def test_the_classic_inversion_is_librosas(samples, n_mfcc):
     np.testing.assert_array_equal(spectra.mfcc_to_power(mfcc), expected)
 
 
+@pytest.mark.parametrize("n_mfcc", [1, 13, 40])
+def test_the_drafts_inversion_agrees_with_librosas(samples, n_mfcc):
+    mfcc = spectra.power_to_mfcc(spectra.power_spectrum(samples), n_mfcc)
+    assert lsd(spectra.fast_mfcc_to_power(mfcc), spectra.mfcc_to_power(mfcc)) < 0.001
+
+
 def test_a_long_recording_is_inverted_in_pieces_to_the_same_spectrum(samples, monkeypatch):
     mfcc = spectra.power_to_mfcc(spectra.power_spectrum(samples), 13)
     whole = spectra.mfcc_to_power(mfcc)

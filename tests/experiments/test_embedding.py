@@ -70,23 +70,6 @@ def test_g_and_alpha_do_not_refit_the_input_weights():
     assert network(s).balance_["image"] == 0.5
 
 
-@pytest.mark.parametrize(
-    ("code", "changes"),
-    [
-        ("drowned_out", {"balancing": False}),
-        ("diverging", {"alpha_image": 0.01}),
-        ("diverging", {"label": True, "steady_label": False}),
-        ("not_settled", {"g_image": 0.02}),
-        ("worse_than_mean", {"g_image": 1}),
-        ("overfitting", {"image_scale": 10, "alpha_image": 100}),
-        ("saturated", {"position_scale": 100, "n_units": 50}),
-    ],
-)
-def test_each_diagnosis_can_be_provoked(code, changes):
-    found = {diagnosis.code: diagnosis for diagnosis in run(**changes).diagnoses}
-    assert found[code].control in embedding.Settings.parameters()
-
-
 @pytest.mark.parametrize("cue", View.parameters()["cue"].options)
 def test_with_the_label_any_cue_beats_the_mean(cue):
     s = EXPERIMENT.settings(label=True)

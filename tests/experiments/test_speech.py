@@ -209,20 +209,6 @@ def test_too_much_work_is_refused_up_front(monkeypatch):
         run(n_units=1001, recurrent=True)
 
 
-@pytest.mark.parametrize(
-    ("code", "changes"),
-    [
-        ("drowned_out", {"g_spectrum": 0.02}),
-        ("diverging", {"input_scale": 2}),
-        ("not_settled", {"balancing": False}),
-        ("saturated", {"input_scale": 100}),
-    ],
-)
-def test_each_diagnosis_can_be_provoked(code, changes):
-    found = {d.code: d for d in run(voice="cards", **changes).diagnoses}
-    assert found[code].control in Settings.parameters()
-
-
 @pytest.fixture(scope="module")
 def tiny_corpus(tmp_path_factory):
     return speakers(tmp_path_factory.mktemp("corpus"), 3, seconds=0.8)

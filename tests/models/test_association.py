@@ -333,3 +333,27 @@ def test_masked_and_overflowing_cues_are_refused():
         hsa.predict({"x": np.ma.masked_equal([0.5, -999], -999)})
     with pytest.raises(ValueError, match="too large"):
         hsa.predict({"x": [1e300]})
+
+
+def test_readouts_for_one_cue_are_those_of_the_whole_fit():
+    data = dict(zip("abc", np.random.default_rng(0).normal(size=(3, 200, 2)), strict=True))
+    whole = HiddenStateAssociator(30, random_state=0).fit(data)
+    part = (
+        HiddenStateAssociator(30, random_state=0)
+        .fit_inputs(data)
+        .fit_readouts(data, cue=["c", "b"])
+    )
+    cue = {"b": data["b"], "c": data["c"]}
+    np.testing.assert_array_equal(part.predict(cue)["a"], whole.predict(cue)["a"])
+    with pytest.raises(ValueError, match="No readouts were fitted for the cue 'a'"):
+        part.predict({"a": data["a"]})
+
+
+def test_a_loop_of_low_rank_feeds_back_what_the_full_one_would():
+    rng = np.random.default_rng(0)
+    data = {"wide": rng.normal(size=(300, 80)), "narrow": rng.normal(size=(300, 2))}
+    network = HiddenStateAssociator(60, n_directions=4, random_state=0).fit(data).network_
+    readout = network.readouts_for(["narrow"])["wide"]
+    full = network.feedback_gain * readout.weights @ network.input_weights["wide"]
+    assert len(readout.loop[1]) < 15
+    np.testing.assert_allclose(np.matmul(*readout.loop), full, atol=1e-6 * np.abs(full).max())

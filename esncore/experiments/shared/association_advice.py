@@ -18,11 +18,15 @@ _SLOW_SHARE = 0.7
 
 
 class Controls(NamedTuple):
-    """The settings that divide the activation, and each modality's input scale and ridge."""
+    """The settings that divide the activation, and each modality's input scale and ridge.
+
+    `no_fit` is for an estimate that is useless for no reason that lies in the network.
+    """
 
     shares: tuple[str, ...]
     scales: Mapping[str, str]
     ridge: str = "alpha_{}"
+    no_fit: Remedy | None = None
 
 
 @dataclass(frozen=True)
@@ -50,20 +54,22 @@ class Advice:
             return Remedy(ridge, f"raise {self._label(ridge)}")
         if self._has("feedback_gain") and network.rehearsals and network.feedback_gain > 0.3:
             return Remedy("feedback_gain", "lower Feedback gain to 0.1")
+        if self._has("steady_label") and not self.settings.steady_label:
+            return Remedy("steady_label", "switch Steady recall on")
         # A modality whose weights were turned up runs away with or without balancing.
         scale = self.controls.scales[name]
         is_turned_up = getattr(self.settings, scale) > getattr(type(self.settings), scale)
         if not (network.balancing or is_turned_up):
             return self._strengthen(name)
-        if self._has("steady_label") and not self.settings.steady_label:
-            return Remedy("steady_label", "switch Steady recall on")
         if code != "diverging" and network.balancing:
             if weakest := checks.weakest_modality(network):
                 return self._strengthen(weakest)
-            if code == "not_settled" and saturated(self.saturation):
+            if network.rehearsals and saturated(self.saturation):
                 return self._lower(self._largest_scale())
             if not network.rehearsals and network.shares_[name] > _SLOW_SHARE:
                 return self._strengthen(min(self.seen, key=network.shares_.__getitem__))
+        if code == "worse_than_mean" and self.controls.no_fit:
+            return self.controls.no_fit
         if code == "worse_than_mean" and self._has("rehearsals") and not network.rehearsals:
             return Remedy("rehearsals", "raise Rehearsals to 2")
         return Remedy(ridge, f"raise {self._label(ridge)} a hundredfold or more")

@@ -165,15 +165,18 @@ class Association(ABC, Generic[S]):
     def _uses_rehearsals(self, s: S) -> bool:
         return bool(self.readout_parameters(s)["rehearsals"])
 
-    def _fitting_data(self, s: S) -> tuple[Modalities, float]:
+    def _fitting_data(self, s: S, times: int = 1) -> tuple[Modalities, float]:
         """The rows to fit on, and their share of the training data."""
         data = self.training(s)
-        part = self.thinned(s, data, self.draft_size(s).training_rows) if is_draft() else data
+        part = (
+            self.thinned(s, data, times * self.draft_size(s).training_rows) if is_draft() else data
+        )
         return part, _n_rows(part) / _n_rows(data)
 
     def _fit_inputs(self, s: S) -> HiddenStateAssociator:
         """A draft's are independent of the number of units, so that dragging that is quick."""
-        network, (data, share) = self.unfitted(s), self._fitting_data(s)
+        # Balancing a wide modality overfits sooner than a readout does.
+        network, (data, share) = self.unfitted(s), self._fitting_data(s, times=2)
         network.n_units = self.draft_size(s).units if is_draft() else _n_units(s)
         network.beta = _scaled(network.beta, share)
         return network.fit_inputs(data, warn=False)  # a run speaks through its notes

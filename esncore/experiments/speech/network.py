@@ -34,6 +34,11 @@ def _refuse_too_much(s: Settings, utterances: Sequence[Array], what: str) -> Non
         )
 
 
+def _middle(frames: Array, n_parts: int) -> Array:
+    length = -(-len(frames) // n_parts)
+    return frames[(len(frames) - length) // 2 :][:length]
+
+
 class SpeechAssociation(Association[Settings]):
     """Its modalities are normalised, and so are its errors."""
 
@@ -89,10 +94,10 @@ class SpeechAssociation(Association[Settings]):
         return DraftSize(units, 1500, 200, 30)
 
     def thinned(self, s: Settings, data: Modalities, most: int) -> Modalities:
-        """Frames from all over or, for recurrence, the start of each utterance."""
+        """Frames from all over or, for recurrence, the middle of each utterance."""
         stride = -(-sum(map(len, data["mfcc"])) // most)
         if s.recurrent:
-            return {name: [x[: -(-len(x) // stride)] for x in xs] for name, xs in data.items()}
+            return {name: [_middle(x, stride) for x in xs] for name, xs in data.items()}
         return {name: [np.concatenate([x[::stride] for x in xs])] for name, xs in data.items()}
 
     def cue(self, s: Settings, wanted: str) -> Collection[str]:

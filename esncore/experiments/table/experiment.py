@@ -7,6 +7,7 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
 from esncore.experiments.shared.association_advice import Controls
+from esncore.experiments.shared.association_checks import Remedy
 from esncore.experiments.shared.association_pipeline import Association, DraftSize, Modalities
 from esncore.experiments.shared.diagnoses import found
 from esncore.experiments.stages import stage
@@ -21,7 +22,12 @@ _SAMPLE_ROWS = 100
 
 class TableAssociation(Association[Settings]):
     recalled: ClassVar = {"b": "second group", "a": "first group"}
-    controls = Controls(("balance",), dict.fromkeys("ab", "input_scale"), ridge="alpha")
+    controls = Controls(
+        ("balance",),
+        dict.fromkeys("ab", "input_scale"),
+        ridge="alpha",
+        no_fit=Remedy("group_b", "pick columns that depend on each other"),
+    )
 
     def training(self, s: Settings) -> Modalities:
         return groups(s).train
