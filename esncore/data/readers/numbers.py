@@ -57,7 +57,8 @@ def _bare_numbers(
     if not (n_values := len(cells) - cells.null_count):
         return None
     unit = ""
-    if len(_misfits(cells, number_pattern("."))):
+    misfits = {mark: _misfits(cells, number_pattern(mark)) for mark in spelling.decimal or ".,"}
+    if all(map(len, misfits.values())):  # there may be words or units
         if 2 * len(words := _misfits(cells, NUMBER)) > n_values:
             return None
         if len(words):
@@ -66,7 +67,7 @@ def _bare_numbers(
                 f"line {lines[words[0]]}; correct it or name it as a missing-value marker"
             )
         cells, unit = _without_unit(name, cells)
-    misfits = {mark: _misfits(cells, number_pattern(mark)) for mark in spelling.decimal or ".,"}
+        misfits = {mark: _misfits(cells, number_pattern(mark)) for mark in misfits}
     if not (marks := "".join(mark for mark, places in misfits.items() if len(places) == 0)):
         place = max(places[0] for places in misfits.values())
         raise UnreadableError(
