@@ -8,11 +8,10 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.data import spectra
 from esncore.data.readers.limits import MAX_SECONDS
-from esncore.experiments.drafts import is_draft
 from esncore.experiments.parameters import Number
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.speech.data import corpus, held_out, held_out_speakers
-from esncore.experiments.speech.model import recall_in_pieces
+from esncore.experiments.speech.model import PIECE_FRAMES, recall_in_pieces
 from esncore.experiments.speech.network import ASSOCIATION, recall_of
 from esncore.experiments.speech.settings import Settings
 from esncore.experiments.speech.sound import VERSIONS, clip_level, clip_samples, clip_scores, sound
@@ -117,20 +116,18 @@ def frame_spectrum(s: Settings, view: View) -> Figure:
 
 
 @stage
-def _clip_mfcc(s: Settings) -> Array:
-    """The normalised MFCCs that are recalled for the clip."""
-    clip = {name: values[:1] for name, values in ASSOCIATION.held_out(s).items()}
-    if not is_draft():
-        return np.asarray(recall_of(s, "mfcc").estimates["mfcc"][: len(clip["mfcc"][0])])
-    return np.asarray(
-        recall_in_pieces(ASSOCIATION.hurried(s, "mfcc"), clip, "mfcc").estimates["mfcc"]
-    )
+def _recalled_mfcc(s: Settings, start: int, n_frames: int) -> Array:
+    """The normalised MFCCs that are recalled for a stretch of the clip."""
+    clip = {name: [xs[0][start:][:n_frames]] for name, xs in ASSOCIATION.held_out(s).items()}
+    recall = recall_in_pieces(ASSOCIATION.network_for(s, "mfcc"), clip, "mfcc")
+    return np.asarray(recall.estimates["mfcc"])
 
 
 def frame_mfcc(s: Settings, view: View) -> Figure:
     frame = _frame(s, view)
     truth = ASSOCIATION.held_out(s)["mfcc"][0][frame]
-    estimate = _clip_mfcc(s)[frame]
+    n_frames = PIECE_FRAMES if s.recurrent else 1  # only recurrence needs the earlier frames
+    estimate = _recalled_mfcc(s, frame - frame % n_frames, n_frames)[frame % n_frames]
     traces = [
         parts.line(truth, "True", colors.TRUTH, width=3, mode="lines+markers"),
         parts.line(estimate, "Ours", colors.OURS, mode="lines+markers", compare=True),

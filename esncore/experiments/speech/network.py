@@ -91,7 +91,7 @@ class SpeechAssociation(Association[Settings]):
     def draft_size(self, s: Settings) -> DraftSize:
         # A part of a recurrent network is no likeness of the whole.
         units = s.n_units if s.recurrent else 250 if s.rehearsals else 128
-        return DraftSize(units, 1500, 200, 30)
+        return DraftSize(units, 1200, 200, 30)
 
     def thinned(self, s: Settings, data: Modalities, most: int) -> Modalities:
         """Frames from all over or, for recurrence, the middle of each utterance."""
