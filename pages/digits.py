@@ -39,23 +39,18 @@ $$
 """
 _OF_THE_READOUT = ("delay", "n_features", "gated", "sharpness", "ink_power", "middle_gain")
 _OF_MODULES = ("architecture", "module_units", "window", "stride", "invariance")
-_WHOLE_PIXELS = (0, 0.5, 1, 1.5, 2)
 
 
 class DigitsPage(ExperimentPage):
     def controls(
         self, groups: Mapping[str, Sequence[str]], form: Form, published: Published
     ) -> list[dict[str, Any]]:
-        """Leaves out what the tuned reservoir overrides, and lets a shift stop at whole pixels."""
+        """Leaves out what the tuned reservoir overrides."""
         from esncore.experiments.digits.recognition import TUNED  # not needed to list the pages
 
         if form.values["tab"] == "other-writers" and form.values["tuned"]:
             groups = {title: [n for n in each if n not in TUNED] for title, each in groups.items()}
-        made = super().controls(groups, form, published)
-        for spec in (spec for group in made for spec in group["controls"]):
-            if spec["name"] == "strength" and form.values["distortion"] == "shift":
-                spec["stops"] = _WHOLE_PIXELS
-        return made
+        return super().controls(groups, form, published)
 
 
 PAGE = DigitsPage(

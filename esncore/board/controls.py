@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from esncore.board.links import Form
-from esncore.board.uploads import Upload
+from esncore.board.uploads import Upload, references
 from esncore.data.readers.source import MAX_BYTES
 from esncore.experiments.parameters import Choice, Names, Number, Parameter, Sketch, Switch
 
@@ -70,12 +70,18 @@ def control_groups(
     def is_shown(name: str, parameter: Parameter) -> bool:
         has_one_stop = isinstance(parameter, Number) and limits.get(name) == parameter.low
         has_no_options = name in choices and not choices[name] and not form.values[name]
-        is_idle = has_one_stop or has_no_options or not parameter.matters(form.values.get)
+        lacks_file = parameter.of_file and not isinstance(parameter, Names) and not references(form)
+        is_idle = has_one_stop or has_no_options or lacks_file
+        is_idle = is_idle or not parameter.matters(form.values.get)
         return not (is_idle or name in hidden or isinstance(parameter, Sketch))
 
     def spec(name: str, parameter: Parameter) -> dict[str, Any]:
         high = form.values.get(parameter.up_to) if isinstance(parameter, Number) else None
-        return control(name, parameter, high=limits.get(name, high), names=choices.get(name, ()))
+        made = control(name, parameter, high=limits.get(name, high), names=choices.get(name, ()))
+        if isinstance(parameter, Number):
+            for (other, value), only in parameter.stops_if.items():
+                made |= {"stops": only} if form.values[other] == value else {}
+        return made
 
     def specs(names: Sequence[str]) -> list[dict[str, Any]]:
         parameters = {name: form.parameters[name] for name in names}

@@ -103,8 +103,10 @@ class ExperimentPage(RunPage):
     def pinned(self, form: Form, files: Files) -> Any | None:
         if not form.values["pin"]:
             return None
-        pinned = Form.filled(self._plain_settings(), from_query(form.values["pin"])).values
-        return self.settings(pinned, files)
+        pinned = Form.filled(self._plain_settings(), from_query(form.values["pin"]))
+        if pinned.notices:
+            raise ValueError("The link's pinned run has a value that cannot be used; unpin it.")
+        return self.settings(pinned.values, files)
 
     def _plain_settings(self) -> Declaration:
         return declared(self.experiment({}).settings_type())

@@ -115,10 +115,10 @@ def _update_values(
             f"The link's {name[:40]!r} is not a setting here." for name in unknown
         ]
     changes = dict(request.changes)
-    file = None
+    file = awaited = None
     if request.upload and request.content is not None:
         setting, name = request.upload
-        file = uploads.received(name, request.content)
+        file, awaited = uploads.received(name, request.content), visitor.missing(form).get(setting)
         changes[setting] = uploads.reference(file)
     if changes:
         if changes.get(page.subject, form.values.get(page.subject)) != form.values.get(
@@ -137,6 +137,9 @@ def _update_values(
         form = page.form({name: value for name, value in given.items() if value is not None})
         state.notices = form.notices
     if file:
+        if awaited and awaited != uploads.reference(file):
+            name = uploads.name_in(awaited)
+            state.notices += [f"This file differs from the {name!r} that the link was made with."]
         visitor.uploads[uploads.reference(file)] = file
     if form.values.get(page.subject) != state.form.values.get(page.subject):
         state.published = {}

@@ -100,9 +100,9 @@ class RunPage(Page):
         return build(self.experiment(values).settings_type, {**values, **files})
 
     def work(self, task: Task, job: Job) -> None:
-        """On a crowded server every change gets a draft first, so nobody waits for a picture."""
+        """While a sound plays or the server is crowded, every change gets a draft first."""
         level = turns.QUICK
-        if task.is_dragging or (turns.is_crowded() and task.last):
+        if task.is_dragging or task.listening or (turns.is_crowded() and task.last):
             is_draft = turns.in_turn(partial(self._show_frame, task, job, may_draft=True))
             level = turns.ORDINARY if is_draft else turns.QUICK
         if not task.is_dragging:
@@ -185,6 +185,8 @@ class RunPage(Page):
                 return [panel(name) for name in item]
             if item == PLAYERS:
                 return {"kind": PLAYERS}
+            if item not in plots and item not in form.parameters:
+                raise KeyError(f"There is no plot {item!r}; choose from {', '.join(plots)}.")
             if item not in plots:
                 return {"kind": "control", "control": control(item, form.parameters[item])}
             plot = plots[item]

@@ -42,7 +42,7 @@ class ScorecardPage(Page):
             )
 
         publish()
-        if not (shared := self.recomputation):
+        if not (shared := self.recomputation) or (shared.done and not task.last):
             return
         while not shared.collect(0.1)[1]:
             progress.report(f"Recomputing: {shared.doing}", shared.fraction)

@@ -73,6 +73,6 @@ def outdated_by(changes: Values, form: Form, *, missing: dict[str, str], failed:
         return ["pin"] if any(map(is_new, files)) else []
     outdated = [name for name, each in form.parameters.items() if each.of_file]
     if not form.values[sources[0]] and changes.get(sources[0]):
-        # What was set before the first upload was meant for it, but for the example's own columns.
+        # What a link set before the first upload was meant for it, but for an example's columns.
         outdated = [n for n in outdated if isinstance(form.parameters[n], Names) and not failed]
-    return [*outdated, "pin"]
+    return [*outdated, *files[1:], "pin"]

@@ -61,8 +61,8 @@ F = TypeVar("F", bound=Distortion)
 
 _functions: dict[Kind, dict[str, Distortion]] = {"signal": {}, "image": {}}
 _labels: dict[Kind, dict[str, str]] = {"signal": {}, "image": {}}
-# Called when a name gets a new function, as when a notebook cell runs again: caches are then stale.
-when_replaced: list[Callable[[], None]] = []
+# A name can get a new function, as when a notebook cell runs again. Caches key on this count.
+n_replaced = 0
 
 
 def register(name: str, kind: Kind = "signal", label: str | None = None) -> Callable[[F], F]:
@@ -73,11 +73,10 @@ def register(name: str, kind: Kind = "signal", label: str | None = None) -> Call
         raise ValueError('Name the distortion, as in @register("clipping"); "same" is reserved.')
 
     def add(function: F) -> F:
-        is_replaced = name in _functions[kind]
+        global n_replaced
+        n_replaced += name in _functions[kind]
         _functions[kind][name] = function
         _labels[kind][name] = label or name.replace("_", " ").capitalize()
-        for callback in when_replaced if is_replaced else ():
-            callback()
         return function
 
     return add

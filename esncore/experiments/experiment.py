@@ -50,7 +50,7 @@ class Experiment(Generic[S]):
     best : what the preset `best` changes, or a function that gives that for the chosen task.
     diagnose : gives what is amiss in the run.
     arrays, features, curves, sounds, models : give what `Result`'s methods of these names do.
-    reservoir : gives the model of that name alone, where that is quicker than `models`.
+    reservoir : gives the reservoir that `arrays`' "input" drives. Sweeps then draw its stability.
     warm_up : takes nothing, and does what only a first run has to. A server calls it at its start.
     """
 

@@ -62,6 +62,7 @@ class Number(Parameter):
     """A number from `low` to `high`. A `log` slider whose `low` is 0 gets a stop there.
 
     `up_to` names a setting at whose value the slider ends. With `auto`, 0 leaves it to the run.
+    `stops_if` maps another setting and a value of it to the only stops that then differ in effect.
     """
 
     low: float = 0.0
@@ -71,6 +72,7 @@ class Number(Parameter):
     integer: bool = False
     up_to: str = ""
     auto: bool = False
+    stops_if: Mapping[tuple[str, Any], tuple[float, ...]] = field(default_factory=dict, hash=False)
 
     @property
     def accepts(self) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from esncore import progress
+from esncore.data import distortions
 from esncore.experiments import drafts
 from esncore.experiments.settings import BaseSettings, note_read, noting_reads
 from esncore.experiments.user_file import UserFile
@@ -48,6 +49,8 @@ def size_in_bytes(value: Any, seen: set[int] | None = None) -> int:
 _cache: LRUCache[Key, tuple[Any, int]] = LRUCache(MAX_BYTES, getsizeof=lambda e: e[1])
 _lock = threading.Lock()
 _under_way: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+# By identity, since the same file may be uploaded again.
+_forgotten: WeakValueDictionary[int, UserFile] = WeakValueDictionary()
 
 
 def clear_cache() -> None:
@@ -64,8 +67,9 @@ def evict(n_bytes: float) -> None:
 
 
 def forget(file: UserFile) -> None:
-    """Drop all that was computed from a file."""
+    """Drop all that was computed from a file, and all that is still being computed from it."""
     with _lock:
+        _forgotten[id(file)] = file
         for key in [key for key in _cache if (file.name, file.digest) in key[-1]]:
             del _cache[key]
 
@@ -125,13 +129,14 @@ def stage(compute: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
             size = size_in_bytes(value) + _KEY_BYTES
             with _lock:
                 read_sets.setdefault(type(settings), set()).add(names)
-                if size <= _cache.maxsize:
+                is_unwanted = any(id(each) in _forgotten for each in vars(settings).values())
+                if size <= _cache.maxsize and not is_unwanted:
                     _cache[_key(call, names, settings)] = value, size
             return value, names
 
     @wraps(compute)
     def cached(settings: S, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        call: tuple[Any, ...] = (compute, type(settings), args, tuple(kwargs.items()))
+        call: Any = (compute, type(settings), args, tuple(kwargs.items()), distortions.n_replaced)
         with noting_reads():
             value, names = find(call, settings) or make(
                 call, settings, lambda: compute(settings, *args, **kwargs)

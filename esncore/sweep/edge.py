@@ -29,10 +29,9 @@ _NEARLY_ZERO = -0.01
 
 
 def has_edge(sweep: Sweep) -> bool:
-    """An associator's optional recurrence has these axes too, but it is no reservoir."""
     if {axis.name for axis in sweep.axes} != _AXES:
         return False
-    return not sweep.settings.parameters()["spectral_radius"].needs
+    return experiments.get(sweep.name).reservoir is not None
 
 
 def edge_of_stability(sweep: Sweep) -> dict[str, Array]:
@@ -94,9 +93,8 @@ def _reservoirs(
 
     def from_a_run(radius: float, leak: float) -> Any:
         cell = replace(settings, spectral_radius=radius, leak_rate=leak)
-        if experiment.reservoir:
-            return experiment.reservoir(cell)
-        return experiment.models(cell)["reservoir"]
+        assert experiment.reservoir
+        return experiment.reservoir(cell)
 
     network, u = from_a_run(1, 1), experiment.arrays(settings)["input"]
     u = u.reshape(len(u), -1)

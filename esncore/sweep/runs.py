@@ -76,7 +76,9 @@ def in_background(sweep: Sweep) -> pool.Batches[Outcome]:
         yield known
     n_done = len(known)
     progress.report("Filling in the map", n_done / sweep.n_runs)
-    with closing(pool.in_background(partial(run_cell, sweep), missing)) as batches:
+    has_file = any(isinstance(value, UserFile) for value in vars(sweep.settings).values())
+    batches = pool.in_background(partial(run_cell, sweep), missing, is_private=has_file)
+    with closing(batches):
         for outcomes in batches:
             with _lock:
                 _finished.update({keys[each.cell]: each for each in outcomes if not each.error})

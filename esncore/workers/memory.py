@@ -56,9 +56,9 @@ class Budget:
         with self._lock:
             more = size - self._uploads.get(visitor, 0)
             if more > 0 and self.is_shared:
-                # Everyone may have their file read at the same moment.
-                reading = _READING_BYTES_A_BYTE * (sum(self._uploads.values()) + more)
-                if not self.has_room(RESERVE + reading):
+                # All may be read at once, but a small file is not to blame for the large ones.
+                alike = sum(min(each, more) for each in self._uploads.values())
+                if not self.has_room(RESERVE + _READING_BYTES_A_BYTE * (alike + more)):
                     return False
             self._uploads[visitor] = size
             return True

@@ -16,6 +16,7 @@ from concurrent import futures
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
@@ -24,7 +25,7 @@ from joblib.externals.loky.process_executor import ProcessPoolExecutor, Shutdown
 from threadpoolctl import threadpool_limits
 
 from esncore import progress
-from esncore.experiments.stages import limit_cache
+from esncore.experiments.stages import clear_cache, limit_cache
 from esncore.workers import memory
 
 N_SHARED = min(max(joblib.cpu_count() - 1, 1), 3)
@@ -50,6 +51,7 @@ warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 _lock = threading.Lock()
 _shared: ProcessPoolExecutor | None = None
 _shared_unfinished: set[Future[Any]] = set()
+_private_leases: set[str] = set()  # in a worker
 
 
 def on_threads(
@@ -77,14 +79,17 @@ def on_processes(
         processes.shutdown(kill_workers=True)
 
 
-def in_background(work: Callable[[Item], Result], items: Sequence[Item]) -> Batches[Result]:
+def in_background(
+    work: Callable[[Item], Result], items: Sequence[Item], *, is_private: bool = False
+) -> Batches[Result]:
     """In low-priority processes, which all of a server's visitors share in turns.
 
     In the server itself, the work would hold the interpreter and push stages out of the cache.
+    After work that `is_private`, such as on an upload, the workers empty their own caches.
     """
     # Another process can see this folder, and stops its work when the folder has gone.
     with TemporaryDirectory(prefix="esncore-") as lease:
-        wanted_work = partial(_while, partial(os.path.exists, lease), work)
+        wanted_work = partial(_while, partial(_is_leased, lease, is_private), work)
         yield from _batches(wanted_work, items, _submit_shared, N_SHARED, _shared_unfinished)
 
 
@@ -150,6 +155,20 @@ def _while(is_wanted: Callable[[], bool], work: Callable[[Item], Result], item: 
         return work(item)
 
 
+def _is_leased(lease: str, is_private: bool) -> bool:
+    if is_private:
+        _private_leases.add(lease)
+    return Path(lease).exists()
+
+
+def _clear_cache_after_private_work() -> None:
+    while True:
+        time.sleep(0.5)
+        if ended := {lease for lease in _private_leases.copy() if not Path(lease).exists()}:
+            _private_leases.difference_update(ended)
+            clear_cache()
+
+
 def _timed(work: Callable[[Item], Result], batch: list[Item]) -> tuple[list[Result], float]:
     start = time.perf_counter()
     return [work(item) for item in batch], time.perf_counter() - start
@@ -188,5 +207,6 @@ def _prepare(parent: int) -> None:
 def _prepare_shared(parent: int) -> None:
     _prepare(parent)
     limit_cache(SHARED_CACHE_BYTES)
+    threading.Thread(target=_clear_cache_after_private_work, daemon=True).start()
     if sys.platform != "win32":
         os.nice(10)

@@ -10,7 +10,6 @@ import os
 import sys
 import threading
 import time
-from collections import deque
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -18,19 +17,19 @@ from esncore import progress
 from esncore.workers import memory
 
 T = TypeVar("T")
-QUICK, ORDINARY, HEAVY = range(3)
+QUICK, ORDINARY, SLOW, HEAVY = range(4)
 # Processor seconds at each level. From the last level on, each slice is twice the one before.
-SLICES = (0.15, 0.6, 5.0)
+SLICES = (0.15, 0.6, 3.0, 6.0)
 _N_CORES = min(max(os.cpu_count() or 2, 2), 8)
-_PLACES = (_N_CORES, _N_CORES, _N_CORES // 2)
+_PLACES = (_N_CORES, _N_CORES, _N_CORES + 1, _N_CORES // 2)
 # Work that waits for another visitor's stage uses no processor, but must not keep its place.
 _WAITING_SHARE = 0.25
 _LOOK_EVERY_SECONDS = 0.02
 _MEMORY_PAUSE_SECONDS = 0.3
 
 _changed = threading.Condition()
-_running: list[list["_Turn"]] = [[], [], []]
-_waiting: list[deque["_Turn"]] = [deque(), deque(), deque()]
+_running: list[list["_Turn"]] = [[] for _ in SLICES]
+_waiting: list[list["_Turn"]] = [[] for _ in SLICES]
 
 
 class _MustWait(BaseException):
@@ -72,10 +71,11 @@ class _Turn:
             time.sleep(0.05)
         with _changed:
             waiting.append(self)
+            waiting.sort(key=lambda turn: turn.level)
             while waiting[0] is not self or len(running) >= _PLACES[self.queue]:
                 progress.report("Waiting for a turn on the server")
                 _changed.wait(0.05)
-            running.append(waiting.popleft())
+            running.append(waiting.pop(0))
             _changed.notify_all()
         self._start_slice()
 

@@ -1,5 +1,6 @@
 """A result belongs to its file, and so do the settings that describe the file."""
 
+import numpy as np
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -7,6 +8,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from esncore.experiments import signal, stages
 from esncore.experiments.user_file import UserFile
+from esncore.export.files import wav_bytes
 from tests.board.client import Client
 from tests.driving import wave_csv
 
@@ -138,3 +140,37 @@ def test_nothing_of_an_upload_outlasts_its_visitor():
     assert "private.csv" in str(list(stages._cache))
     client.visitor.leave()
     assert "private.csv" not in str(list(stages._cache)) and not client.visitor.uploads
+
+
+def test_a_stage_that_ends_after_its_file_was_dropped_is_not_kept():
+    file = UserFile.from_bytes("late.csv", b"1")
+    stages.stage(lambda s: stages.forget(s.file))(signal.Settings(file=file))
+    assert "late.csv" not in str(list(stages._cache))
+
+
+def test_a_files_own_controls_wait_for_a_file():
+    client = Client("signal")
+    assert "decimal" not in client.controls()
+    assert "decimal" in client.upload("one.csv", FILES["one.csv"]).controls()
+
+
+def test_the_second_recording_goes_with_the_first():
+    client = Client("signal").upload("one.csv", FILES["one.csv"])
+    client.upload("other.csv", wave_csv("p", period=4), "pair").set(file=None)
+    assert (client.values["pair"], client.reply["error"]) == (None, "")
+
+
+def test_a_link_says_so_when_it_is_given_other_data_under_the_same_name():
+    link = Client("signal").upload("one.csv", FILES["one.csv"]).link
+    assert Client("signal", link).upload("one.csv", FILES["one.csv"]).reply["notices"] == []
+    assert (
+        "differs" in Client("signal", link).upload("one.csv", FILES["two.csv"]).reply["notices"][0]
+    )
+
+
+@pytest.mark.filterwarnings("ignore:The file is cut short")
+@pytest.mark.parametrize(("page", "setting"), [("signal", "file"), ("speech", "clip")])
+def test_a_recording_that_is_cut_short_is_read_and_says_so(page, setting):
+    whole = wav_bytes(np.random.default_rng(0).uniform(-0.5, 0.5, 64_000))
+    client = Client(page, "n_units=20").upload("cut.wav", whole[: len(whole) // 2], setting)
+    assert "cut short, to 50%" in " ".join(client.parts["notes"])

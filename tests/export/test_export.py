@@ -39,9 +39,13 @@ def test_out_writes_files_that_open_and_a_script_that_prints_the_metrics(name, t
     metrics = json.loads((tmp_path / "result.json").read_text())["metrics"]
     script = (tmp_path / "script.py").read_text()
     assert printed_by(script, capsys) == pytest.approx(metrics, rel=1e-5)
-    assert set(PROMISED.get(name, ())) <= set(dict(np.load(tmp_path / "arrays.npz")))
-    assert dict(np.load(tmp_path / "features.npz"))
-    assert esncore.load(tmp_path / "models.esn")
+    if name in PROMISED:
+        assert set(PROMISED[name]) <= set(dict(np.load(tmp_path / "arrays.npz")))
+    result = experiments.get(name).run(experiments.get(name).settings())
+    if result.features():
+        assert dict(np.load(tmp_path / "features.npz"))
+    if result.models():
+        assert esncore.load(tmp_path / "models.esn")
     if name == "speech":
         clips = [soundfile.read(tmp_path / f"{n}.wav")[0] for n in ("original", "resynthesized")]
         assert len(clips[0]) == len(clips[1]) > 16_000

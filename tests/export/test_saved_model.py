@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from esncore import experiments, load
+from esncore import load
 from esncore.cli import main
 from esncore.data.signals import sample_at
 from esncore.experiments.experiment import PRESETS
@@ -20,7 +20,7 @@ CUES = {
         "mfcc": ["spectrum", "pitch", "utterance"],
     },
 }
-PRESET_RUNS = [f"{n} --preset {p}" for n in experiments.NAMES if n != "dynamics" for p in PRESETS]
+PRESET_RUNS = [f"{n} --preset {p}" for n in ("sine", "digits", "signal", *CUES) for p in PRESETS]
 VARIANTS = [
     "sine --distortion warp",
     "signal --distortion warp",

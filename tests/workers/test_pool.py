@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from esncore import progress
+from esncore.experiments import sine, stages
 from esncore.workers import pool
 
 ON_THREADS, ON_PROCESSES = (partial(run, count=2) for run in (pool.on_threads, pool.on_processes))
@@ -100,3 +101,18 @@ def test_leaving_the_loop_frees_the_shared_workers():
     assert next(batches) == [None]
     batches.close()
     assert results(pool.in_background(abs, [-1])) == [1]
+
+
+def test_a_worker_keeps_nothing_of_private_work(monkeypatch):
+    def remember(_):
+        stages.stage(lambda s: "private")(sine.Settings())
+        return len(stages._cache)
+
+    monkeypatch.setattr(pool, "N_SHARED", 1)
+    monkeypatch.setattr(pool, "_shared", None)
+    assert results(pool.in_background(remember, [0], is_private=True)) == [1]
+    assert any(
+        results(pool.in_background(lambda _: time.sleep(0.1) or len(stages._cache), [0])) == [0]
+        for _ in range(300)
+    )
+    pool.stop()

@@ -37,7 +37,7 @@ def until(condition):
 
 @pytest.fixture
 def start(monkeypatch):
-    monkeypatch.setattr(turns, "_PLACES", (2, 2, 1))
+    monkeypatch.setattr(turns, "_PLACES", (2, 2, 3, 1))
     started = []
     yield lambda *level: started.append(Work(*level)) or started[-1]
     for work in started:
@@ -57,7 +57,7 @@ def budget(monkeypatch):
 
 def test_heavy_work_waits_its_turn_and_holds_up_no_quick_work(start, monkeypatch):
     monkeypatch.setattr(turns, "SLICES", (0.002, 0.002, 1000))
-    heavy = [start() for _ in range(4)]
+    heavy = [start(turns.HEAVY) for _ in range(4)]
     until(lambda: len(turns._waiting[turns.HEAVY]) == 3)
     assert sum(work.is_running for work in heavy) == 1
     assert turns.in_turn(lambda: 42) == 42
@@ -66,8 +66,13 @@ def test_heavy_work_waits_its_turn_and_holds_up_no_quick_work(start, monkeypatch
     until(lambda: all(work.job.done and not work.job.error for work in heavy))
 
 
+def test_two_slow_or_heavy_jobs_leave_a_place_for_a_third_that_turns_out_slow(start):
+    works = [start(level) for level in (turns.HEAVY, turns.SLOW, turns.SLOW, turns.SLOW)]
+    until(lambda: all(work.is_running for work in works))
+
+
 def test_heavy_work_gives_way_to_other_heavy_work(start, monkeypatch):
-    monkeypatch.setattr(turns, "SLICES", (1, 1, 0.005))
+    monkeypatch.setattr(turns, "SLICES", (1, 1, 1, 0.005))
     first, second = start(turns.HEAVY), start(turns.HEAVY)
     until(lambda: min(first.n_starts, second.n_starts) >= 2)
 
@@ -96,6 +101,7 @@ def test_the_cache_gives_way_before_any_work_does(budget):
 def test_uploads_get_a_share_which_a_visitor_frees_by_leaving(budget):
     with budget.visit("first"):
         assert budget.hold_uploads("first", 290e6)
+        budget.used = 600e6
         assert not budget.hold_uploads("second", 190e6)
         assert budget.hold_uploads("second", 1e6)
     assert budget.hold_uploads("second", 190e6)

@@ -210,6 +210,7 @@ export class Board {
     const [diagnoses, notes, comparison] = [current("diagnoses"), current("notes"), current("readings")?.comparison];
     this.status.show({ error, notices, diagnoses, notes, comparison });
     this.#markStale(isStale);
+    this.status.element.classList.toggle("esn-stale", !error && ["diagnoses", "notes"].some((name) => stale.includes(name)));
     this.stage.classList.toggle("esn-failed", Boolean(error));
     this.stage.classList.toggle("esn-busy", Boolean(busy));
     this.stage.classList.toggle("esn-draft", Boolean(this.#body("draft")));

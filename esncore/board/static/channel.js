@@ -76,7 +76,7 @@ export class Channel {
     [this.link, this.values] = [reply.link, { ...reply.values }];
     this.#showChanges();
     this.#isDue ||= Boolean(reply.busy);
-    if (file) this.#keep(file, reply.values[extra.upload[0]], extra.upload[0]);
+    if (file && !reply.dialog) this.#keep(file, reply.values[extra.upload[0]], extra.upload[0]);
     else if (this.#resend(reply.missing)) return;
     this.receive(reply);
   }

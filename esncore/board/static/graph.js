@@ -72,7 +72,6 @@ export class Graph {
     const isFirst = !this.element.on;
     Plotly.react(this.element, data, { ...layout, ...this.size }, CONFIG);
     if (isFirst) this.#listen();
-    this.element.dispatchEvent(new Event("esncore-drawn", { bubbles: true }));
     this.onDrawn();
   }
 

@@ -49,8 +49,12 @@ def curves(s: Settings) -> dict[str, dict[str, Array]]:
     return networks.comparison(s).curves()
 
 
+def reservoir(s: Settings) -> Any:
+    return networks.modules(s) if s.is_modular else networks.reservoir(s)
+
+
 def models(s: Settings) -> dict[str, Any]:
-    network = networks.modules(s) if s.is_modular else networks.reservoir(s)
+    network = reservoir(s)
     parts = {"reservoir": network, **networks.comparison(s).models(s.n_features)}
     if s.is_gated:
         return parts | {"gate": gate.readout(s), "model": gate.model(s)}
@@ -95,4 +99,5 @@ EXPERIMENT = _Digits(
     features=features,
     curves=curves,
     models=models,
+    reservoir=reservoir,
 )

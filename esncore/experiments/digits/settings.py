@@ -32,6 +32,7 @@ _UNITS = shared.varied(shared.Units, needs={"architecture": ("single",)})
 _STRENGTH = shared.varied(
     recovery.Strength,
     help="How large the distortion is. A shift gains a pixel with each 0.5; the paper's is 1.",
+    stops_if={("distortion", "shift"): (0, 0.5, 1, 1.5, 2)},
 )
 _DELAY = _count("Delay", "How many columns the readout may wait before it answers.", 0, 12, "Data")
 _N_TRAIN = _count(

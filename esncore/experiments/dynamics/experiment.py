@@ -208,5 +208,6 @@ EXPERIMENT = Experiment(
     features=features,
     curves=curves,
     models=models,
+    reservoir=reservoir,
     warm_up=warm_up,
 )

@@ -20,14 +20,11 @@ from esncore.data import distortions
 from esncore.experiments.experiment import Metric
 from esncore.experiments.parallel import side_by_side
 from esncore.experiments.parameters import Choice, Number
-from esncore.experiments.stages import clear_cache
 from esncore.models.invariance import InvariantFeatures
 from esncore.models.readout import NestedReadout
 from esncore.models.reservoir import Reservoir
 from esncore.numerics import whitening
 from esncore.numerics.moments import CrossMoments, Summary, cross_moments, summarise
-
-distortions.when_replaced.append(clear_cache)
 
 METRICS = {
     "nrmse": Metric(
@@ -151,14 +148,8 @@ class Training:
     cross: CrossMoments
 
     @classmethod
-    def of(cls, x: Array, x_tilde: Array, target: Array, lag: int = 0) -> "Training":
-        """With a `lag`, each step is paired with the partner's step that much later."""
-        if not lag:
-            both_runs = cross_moments(target, x, x_tilde)
-        else:
-            x, x_tilde = x[:-lag], x_tilde[lag:]
-            both_runs = cross_moments(target[:-lag], x) + cross_moments(target[lag:], x_tilde)
-        return cls(InvariantFeatures.for_readout(x, x_tilde), both_runs)
+    def of(cls, x: Array, x_tilde: Array, target: Array) -> "Training":
+        return cls(InvariantFeatures.for_readout(x, x_tilde), cross_moments(target, x, x_tilde))
 
     def __add__(self, other: "Training") -> "Training":
         return Training(self.features.merged(other.features), self.cross + other.cross)
@@ -174,14 +165,13 @@ class Training:
 
 
 def compare(
-    train: Iterable[tuple[Array, Array, Array]], test: Iterable[tuple[Array, Array]], lag: int = 0
+    train: Iterable[tuple[Array, Array, Array]], test: Iterable[tuple[Array, Array]]
 ) -> Comparison:
     """From chunks of (states, partner's states, clean target) and of held-out (states, target).
 
     States are (T, N), past the washout, and targets (T, D). The readouts train on both runs.
-    With a `lag`, each step is paired with the partner's step that much later.
     """
-    training = reduce(add, (Training.of(*chunk, lag) for chunk in train))
+    training = reduce(add, (Training.of(*chunk) for chunk in train))
     return training.compare(lambda: summarise(test))
 
 

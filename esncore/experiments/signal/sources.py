@@ -1,10 +1,13 @@
 """Where a series comes from: an example, a table, or a recording as log-mel channels."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from esncore import data
 from esncore.arrays import Array
 from esncore.data import examples, spectra
+from esncore.data.readers.audio import audio_notes
 from esncore.data.readers.source import is_recording
 from esncore.experiments.shared.own_table import Table, sheet_names, title_of
 from esncore.experiments.signal.settings import Settings
@@ -39,7 +42,8 @@ def second_table(s: Settings) -> Table | None:
 
 def _read(s: Settings, file: UserFile, sheet: str) -> Table:
     if is_recording(file.source()):
-        return _mel_bands(title_of(file), data.read_audio(file.source()))
+        bands = _mel_bands(title_of(file), data.read_audio(file.source()))
+        return replace(bands, notes=(*audio_notes(file.source()), *bands.notes))
     from esncore.experiments.signal.timeline import in_time_order  # the examples need no pandas
 
     found = Table.read(file, s, sheet)

@@ -88,5 +88,6 @@ EXPERIMENT = Experiment(
     features=features,
     curves=curves,
     models=models,
+    reservoir=reservoir,
     warm_up=lambda: align_steps(np.arange(3.0), np.arange(3.0)),
 )

@@ -65,6 +65,12 @@ def models(s: Settings) -> dict[str, Any]:
     return {"model": model(s, network(s)), "associator": network(s)}
 
 
+def warm_up() -> None:
+    """librosa takes seconds to load, and two more for its baseline on the opening page."""
+    spectra.warm_up()
+    measure(Settings())
+
+
 METRICS = {
     "lsd_db": Metric(
         "Our error, dB", "How far our spectrum is from the true one (log-spectral distance, LSD)."
@@ -101,5 +107,5 @@ EXPERIMENT = Experiment(
     curves=curves,
     sounds=sound.sounds,
     models=models,
-    warm_up=spectra.warm_up,
+    warm_up=warm_up,
 )

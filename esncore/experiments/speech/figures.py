@@ -7,6 +7,7 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.data import spectra
+from esncore.data.readers.audio import audio_notes
 from esncore.data.readers.limits import MAX_SECONDS
 from esncore.experiments.parameters import Number
 from esncore.experiments.settings import BaseSettings
@@ -39,7 +40,8 @@ def notes(s: Settings) -> list[str]:
         seconds = len(held_out(s)[0].samples) / spectra.SAMPLE_RATE
         return [
             f"Testing on {s.clip.name}, {seconds:.1f} s, in place of the held-out voice. "
-            "The network never trains on it."
+            "The network never trains on it.",
+            *audio_notes(s.clip.source()),
         ]
     if s.corpus is None:
         return []

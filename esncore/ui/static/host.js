@@ -19,8 +19,10 @@ let board, linkTimer, scrollDue;
 const scroller = () => document.querySelector("[data-testid=stMain]");
 
 const pageInAddress = () => location.pathname.slice(ROOT.pathname.length).replace(/\/$/, "") || "home";
+const pairs = (isStreamlits) => location.search.slice(1).split("&").filter((pair) => pair.startsWith("embed") === isStreamlits);
+const embedding = pairs(true);
+const inAddress = () => ({ page: pageInAddress(), link: pairs(false).join("&"), scroll: history.state?.scroll });
 // The address as it was loaded or gone back to. Streamlit's own links carry no query.
-const inAddress = () => ({ page: pageInAddress(), link: location.search.slice(1), scroll: history.state?.scroll });
 let visited = inAddress();
 addEventListener("popstate", () => {
   visited = inAddress();
@@ -66,9 +68,10 @@ function writeLink() {
   linkTimer = clearTimeout(linkTimer);
   const link = lastLinks.get(board.page);
   const scroll = scrollDue ?? scroller()?.scrollTop;
-  const isSame = link === location.search.slice(1) && scroll === history.state?.scroll;
+  const isSame = link === inAddress().link && scroll === history.state?.scroll;
   if (link === undefined || pageInAddress() !== board.page || isSame) return;
-  history.replaceState({ ...history.state, scroll }, "", link ? `?${link}` : location.pathname);
+  const query = [link, ...embedding].filter(Boolean).join("&");
+  history.replaceState({ ...history.state, scroll }, "", query ? `?${query}` : location.pathname);
 }
 
 // Streamlit follows the history, so this changes the page without reloading it.
