@@ -8,11 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.drags import WATCH, drag
+from benchmarks.drags import WARMING_SECONDS, WATCH, drag
 from esncore.board.page import pages
 from tests import driving
-
-WARMING_SECONDS = 20
 
 
 def row(action, value, target):

@@ -13,6 +13,7 @@ from benchmarks.sliders import sliders
 from tests import driving
 
 DRAG_SECONDS = 3
+WARMING_SECONDS = 20
 EVENTS_A_SECOND = 60
 # Notes the time of every painted frame in which a plot's drawing changed, of every input, of
 # every new sound, and of the moment from which the numbers and plots are exact.
@@ -24,7 +25,7 @@ WATCH = """() => {
     if (pending || !changes.some((c) => c.target.closest?.(".cartesianlayer"))) return;
     pending = true;
     requestAnimationFrame(() => setTimeout(painted));
-  }).observe(document.body, {subtree: true, attributeFilter: ["d", "href"], childList: true});
+  }).observe(document.body, {subtree: true, attributes: true, childList: true});
   const stage = document.querySelector(".esn-stage");
   stage && new MutationObserver(() => {
     const old = ".esn-draft, .esn-metrics.esn-stale, .esn-plot.esn-stale";
@@ -77,6 +78,7 @@ def main(words):
     rows = []
     with driving.chromium() as browser, driving.dashboard() as server:
         visitor = driving.Visitor(browser, server.url)
+        time.sleep(WARMING_SECONDS)
         for seed, slider in enumerate(list(sliders(*words)), 1):
             rate, release = measure(visitor, slider, seed)
             # A slider cannot give more pictures than it has stops to pass.

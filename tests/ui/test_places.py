@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from esncore.scorecard import card
 from tests.driving import NOTE_SOUNDS
 
@@ -125,3 +127,42 @@ def test_sound_goes_on_at_the_same_place_when_the_version_or_a_setting_changes(v
     phases = page.evaluate("started.map((s) => (s.when - s.offset - started[0].when) / s.duration)")
     assert all(abs(phase - round(phase)) < 0.01 for phase in phases)
     assert page.locator(".esn-playhead:visible").count() == 4
+
+
+NOTE_REDRAWS = """() => {
+  const { react } = Plotly;
+  window.redraws = [];
+  Plotly.react = (...all) => redraws.push(all) && react(...all);
+}"""
+DRAWN = """graph => [...graph.querySelectorAll(".mlayer :is(path, image, text)")].map(
+  (mark) => ["d", "transform", "xlink:href"].map((key) => mark.getAttribute(key)) + mark.textContent
+).join().replace(/-?\\d+\\.\\d+/g, (number) => Math.round(number))"""
+
+
+@pytest.mark.parametrize(
+    ("link", "name"),
+    [
+        ("dynamics?n_units=30", "spectral_radius"),
+        ("dynamics?n_units=30&tab=stability", "input_scale"),
+        ("signal?tab=features", "strength"),
+    ],
+)
+def test_a_drags_quick_frames_equal_a_whole_redraw(visit, link, name):
+    visitor = visit().open(link)
+    page, box = visitor.page, visitor.control(name).locator("input[type=range]").bounding_box()
+    page.mouse.move(box["x"] + 0.3 * box["width"], box["y"] + 8)
+    page.mouse.down()
+    for share in (0.35, 0.4, 0.45):
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + 8)
+        visitor.rest()
+        if share == 0.4:
+            page.evaluate(NOTE_REDRAWS)
+    graphs = page.locator(".esn-graph").all()
+    assert page.evaluate("redraws.length") == 0
+    quick = [graph.evaluate(DRAWN) for graph in graphs]
+    page.set_viewport_size({"width": 1300, "height": 740})
+    page.wait_for_function(f"redraws.length >= {len(graphs)}")
+    page.evaluate("redraws.length = 0")
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.wait_for_function(f"redraws.length >= {len(graphs)}")
+    assert [graph.evaluate(DRAWN) for graph in graphs] == quick

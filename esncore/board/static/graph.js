@@ -1,5 +1,6 @@
 // A plot that changes in place, follows the theme and keeps the visitor's zoom.
 import { clamp, el } from "./dom.js";
+import { outline, redrawTraces } from "./traces.js";
 
 const INK = "#31333f"; // as in figures/colors.py
 const PAPER = "#fefefe";
@@ -11,6 +12,7 @@ export class Graph {
   element = el("div", { class: "esn-graph" });
   #figure;
   #held;
+  #lastFrame;
   #zoom = {};
   #playheads = [];
 
@@ -70,7 +72,11 @@ export class Graph {
     // A finger on a plot should scroll the page, not zoom.
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
     const isFirst = !this.element.on;
-    Plotly.react(this.element, data, { ...layout, ...this.size }, CONFIG);
+    Object.assign(layout, this.size);
+    const last = this.#lastFrame;
+    this.#lastFrame = this.#held && { outline: outline(data, layout), data: structuredClone(data) };
+    if (last && last.outline === this.#lastFrame?.outline && redrawTraces(this.element, data, last.data)) return;
+    Plotly.react(this.element, data, { ...layout, datarevision: performance.now() }, CONFIG);
     if (isFirst) this.#listen();
     this.onDrawn();
   }
@@ -91,6 +97,7 @@ export class Graph {
     this.#zoom = {};
     this.element.classList.remove("esn-zoomed");
     Plotly.purge(this.element);
+    this.#lastFrame = undefined;
     this.#draw();
   }
 
