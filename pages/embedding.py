@@ -39,6 +39,7 @@ PAGE = ExperimentPage(
         "Errors": [["errors"], ["shares"]],
     },
     equations=EQUATIONS,
+    presets=("Paper, adapted", "Our best"),
     metrics=(
         "embedding_nmse",
         "embedding_nmse_mean",

@@ -40,6 +40,7 @@ PAGE = ExperimentPage(
         "Errors": [["errors"], ["shares", "residuals"]],
     },
     equations=EQUATIONS,
+    presets=("Paper, adapted", "Our best"),
     metrics=("lsd_db", "lsd_db_classic", "mfcc_nmse", "mfcc_nmse_mean"),
     unused={"Errors": ("pitch_shift",)},
     task=("voice",),

@@ -37,6 +37,8 @@ def claim_story(claim: str, preset: str) -> list[tuple[str, str]]:
                 f"{number(ours.median, row.unit)}{spread} over {section.seeds[preset]} seeds; "
                 "this page runs the first."
             )
+            if row.printed and preset == "paper":
+                found += f" Without our additions it has {number(row.printed.median, row.unit)}."
             return [(f"{row.source}: {row.claim}", found)]
     return []
 

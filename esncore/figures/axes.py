@@ -49,6 +49,9 @@ def shown_values(figure: Figure, name: str) -> Iterator[Array]:
         is_linear = figure["layout"]["xaxis"].get("type") != "log"
         if letter == "y" and span and is_linear and (x := _numbers(trace.get("x"))) is not None:
             values = values[(min(span) <= x) & (x <= max(span))]
+        if trace.get("type") == "bar" and (letter == "y") == (trace.get("orientation") == "h"):
+            half = trace.get("width", 0.8) / 2  # plotly's own width, for a group of bars
+            values = np.concatenate([values - half, values + half])
         yield values
 
 

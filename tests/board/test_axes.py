@@ -124,3 +124,9 @@ def test_an_open_axis_gets_a_round_span_around_its_data(axis, values, span):
 def test_the_walk_notices_a_fixed_axis_that_does_not_fit(span, fault):
     line = parts.line(np.array([-8.0, 8.0]), None, "red")
     assert fault in next(faults(parts.figure([line], parts.axis(), parts.axis("", span))))
+
+
+def test_the_outer_bars_of_a_group_are_inside_the_axis():
+    bars = {"type": "bar", "x": [0, 1, 2], "y": [1, 2, 3]}
+    low, high = fitted(parts.figure([bars], parts.axis(), parts.axis()))["layout"]["xaxis"]["range"]
+    assert low <= -0.4 and high >= 2.4
