@@ -109,7 +109,7 @@ def test_a_cut_wav_or_aiff_is_read_as_far_as_it_goes_and_said_to_be_cut(options,
     assert audio_notes(file) == [note] and audio_notes(upload(content)) == []
     with pytest.warns(UserWarning, match=note):
         samples = read_audio(file)
-    assert len(samples) == pytest.approx(160 * percent, abs=30)
+    assert -2048 < len(samples) - 160 * percent < 30  # older FFmpeg drops the unfinished packet
     np.testing.assert_allclose(samples, tone(16_000)[: len(samples)], atol=1e-4)
 
 

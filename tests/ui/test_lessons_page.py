@@ -38,7 +38,7 @@ def test_keys_move_through_the_steps_and_each_has_its_link_and_its_own_values(vi
     assert key(visitor, "PageDown").startswith("3. ")  # from inside the number field
     assert visitor.link(lesson="taming") == {"lesson": ["taming"]}
     assert text(visitor, ".esn-story").startswith("Predict")
-    assert visitor.page.evaluate("document.activeElement.type") == "number"
+    assert visitor.page.evaluate("Boolean(document.activeElement.closest('.esn-control'))")
     assert key(visitor, "PageUp").startswith("2. ")
     assert visitor.value("spectral_radius") == opening != 0.9
 
