@@ -16,6 +16,7 @@ import numpy as np
 import psutil
 from websockets.asyncio.client import connect
 
+from benchmarks.drags import WARMING_SECONDS
 from esncore.workers.memory import resident_bytes
 from tests import driving
 
@@ -125,6 +126,7 @@ def main(arguments=None):
     }
     print("| Class | Page | Median ms | p95 ms | Exact in time | Peak MB |\n" + "|---" * 6 + "|")
     with driving.dashboard() as server:
+        time.sleep(WARMING_SECONDS)
         for label, (pages, seconds) in classes.items():
             waits, peak = asyncio.run(lesson(server, pages, seconds))
             for page, each in waits.items():

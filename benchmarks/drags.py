@@ -18,7 +18,7 @@ EVENTS_A_SECOND = 60
 # Notes the time of every painted frame in which a plot's drawing changed, of every input, of
 # every new sound, and of the moment from which the numbers and plots are exact.
 WATCH = """() => {
-  window.paints = [];
+  [window.paints, window.exact] = [[], undefined];
   let pending = false;
   const painted = () => { pending = false; paints.push(performance.now()); };
   new MutationObserver((changes) => {
@@ -64,7 +64,8 @@ def measure(visitor, slider, seed):
 
     The hand goes from one end of the slider to the other, and back to near its default.
     """
-    visitor.open(f"{slider.page}?{slider.link}&seed={seed}").page.evaluate(WATCH)
+    path = "" if slider.page == "home" else f"{slider.page}?{slider.link}&seed={seed}"
+    visitor.open(path).page.evaluate(WATCH)
     track = visitor.control(slider.name).locator("input[type=range]")
     home = track.evaluate("track => track.value / track.max")
     near, far = (0.02, 0.98) if home < 0.5 else (0.98, 0.02)

@@ -5,10 +5,12 @@ Each case starts its own server on loopback. A word picks the cases whose name h
 
 import asyncio
 import sys
+import time
 
 import numpy as np
 
 from benchmarks.classroom import megabytes, visit, with_peak
+from benchmarks.drags import WARMING_SECONDS
 from esncore import experiments
 from tests import driving
 
@@ -65,11 +67,12 @@ async def two_heavy(server):
         async with visit(server, "digits") as visitor:
             await visitor.change()
             alone = [await visitor.change(spectral_radius=0.5 + k / 50) for k in range(3)]
-            others, waits = asyncio.gather(heavy(1), heavy(2)), []
+            others, waits = [asyncio.create_task(heavy(seed)) for seed in (1, 2)], []
             for k in range(10):
                 await asyncio.sleep(2)
                 waits.append(await visitor.change(spectral_radius=0.7 + k / 50))
-            others.cancel()
+            for task in others:
+                task.cancel()
             return max(exact for _, exact in waits) - np.median([exact for _, exact in alone])
 
     (delay,), peak = await with_peak(server, ordinary())
@@ -81,7 +84,7 @@ async def leaving_sweeper(server):
 
     async def both():
         async with visit(server, "sweep") as second:
-            await second.change()
+            await second.change(edge=False)
             _, alone = await second.change(seed=1)
             async with visit(server, "sweep") as first:
                 await first.exchange(changes={"experiment": "digits"})
@@ -98,6 +101,7 @@ def main(word=""):
     for case in (large_uploads, most_units, two_heavy, leaving_sweeper):
         if word in case.__name__:
             with driving.dashboard() as server:
+                time.sleep(WARMING_SECONDS)
                 outcome, peak = asyncio.run(case(server))
             print(f"| {case.__doc__} | {outcome} | {peak:.0f} |", flush=True)
 

@@ -1,9 +1,10 @@
 """Finds every main slider of every tab, preset and lesson, with the rate that it should reach."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from esncore import experiments
+from esncore.board.links import from_query
 from esncore.board.page import pages
 from tests.board.client import Client
 
@@ -35,11 +36,18 @@ def links() -> Iterator[tuple[str, str]]:
     yield from (("lessons", f"lesson={name}") for name in pages()["lessons"].lessons)
 
 
+def layout(page: str, link: str) -> dict[str, Any]:
+    """Some sliders end where the data does, so only those pages are run."""
+    if page in ("signal", "table"):
+        return Client(page, link).parts
+    return pages()[page].layout(pages()[page].form(from_query(link)), {})
+
+
 def sliders(*words: str) -> Iterator[Slider]:
     """Those whose address has all of `words` in it."""
     for page, link in links():
         if all(word in f"{page}?{link}" for word in words):
-            for group in (g for g in Client(page, link).parts["controls"] if not g["title"]):
+            for group in (g for g in layout(page, link)["controls"] if not g["title"]):
                 for control in (each for each in group["controls"] if each["kind"] == "slider"):
                     name = control["name"]
                     yield Slider(page, link, name, control["stops"], _target(page, link, name))

@@ -58,6 +58,10 @@ def clear_cache() -> None:
         _cache.clear()
 
 
+def cached_bytes() -> float:
+    return _cache.currsize
+
+
 def evict(n_bytes: float) -> None:
     """Drop about that much of what has been unused for longest."""
     with _lock:

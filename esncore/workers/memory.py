@@ -72,6 +72,10 @@ class Budget:
         release_freed_memory()
         return self._used() + size <= self.size
 
+    def could_free(self, size: float) -> bool:
+        """As `has_room`, but the cache is left as it is."""
+        return not self.is_shared or self._used() - stages.cached_bytes() + size <= self.size
+
     def _used(self) -> int:
         server = psutil.Process()
         if time.monotonic() - self._workers[1] > _WORKERS_FRESH_SECONDS:

@@ -66,7 +66,7 @@ class _Turn:
 
     def wait(self) -> None:
         waiting, running = _waiting[self.queue], _running[self.queue]
-        while time.monotonic() < self.not_before:
+        while not self._may_start():
             progress.report("Waiting for memory on the server")
             time.sleep(0.05)
         with _changed:
@@ -85,7 +85,7 @@ class _Turn:
                 if self in turns:
                     turns.remove(self)
             _changed.notify_all()
-        if self.level >= HEAVY:
+        if self.level >= SLOW:
             memory.release_freed_memory()
 
     def look(self, doing: str, fraction: float | None) -> None:
@@ -113,17 +113,29 @@ class _Turn:
             if _waiting[self.queue] or len(_running[self.queue]) >= _PLACES[self.queue]:
                 raise _MustWait
             _running[self.queue].append(self)
+        if self.level == SLOW and not self._may_start():
+            raise _MustWait
         self._start_slice()
 
+    def _others(self) -> list["_Turn"]:
+        with _changed:
+            return [turn for turns in _running for turn in turns if turn is not self]
+
+    def _may_start(self) -> bool:
+        """Slow work tends to be large, so it joins quicker slow work only with room to spare."""
+        if time.monotonic() < self.not_before:
+            return False
+        has_company = any(SLOW <= turn.level <= self.level for turn in self._others())
+        return not has_company or memory.budget.could_free(2 * memory.RESERVE)
+
     def _check_memory(self) -> None:
-        """When memory runs short, the longest-running work goes on and the rest wait for it."""
+        """As memory runs short, the longest-running work waits, and then all but the shortest."""
         if memory.budget.has_room(memory.RESERVE):
             return
-        with _changed:
-            everyone = [turn for turns in _running for turn in turns]
-        if self is not max(everyone, key=lambda turn: (turn.level, -turn.started), default=self):
-            if self.level > QUICK or not memory.budget.has_room(memory.RESERVE / 2):
-                self.not_before = time.monotonic() + _MEMORY_PAUSE_SECONDS
-                raise _MustWait
-        elif not memory.budget.has_room(memory.RESERVE / 2):
+        others, is_urgent = self._others(), not memory.budget.has_room(memory.RESERVE * 0.7)
+        if not others and is_urgent:
             raise ValueError(memory.TOO_LARGE)
+        is_longer = [(self.level, -self.started) > (turn.level, -turn.started) for turn in others]
+        if any(is_longer) and (is_urgent or (all(is_longer) and self.level >= SLOW)):
+            self.not_before = time.monotonic() + _MEMORY_PAUSE_SECONDS * (1 + self.level)
+            raise _MustWait

@@ -77,12 +77,14 @@ def test_heavy_work_gives_way_to_other_heavy_work(start, monkeypatch):
     until(lambda: min(first.n_starts, second.n_starts) >= 2)
 
 
-def test_when_memory_is_short_the_longest_work_goes_on_and_the_rest_waits(start, budget):
+def test_when_memory_is_short_the_longest_work_waits_and_work_too_large_is_refused(start, budget):
     heavy, ordinary = start(turns.HEAVY), start(turns.ORDINARY)
     until(lambda: heavy.is_running and ordinary.is_running)
     budget.used = budget.size - 0.9 * memory.RESERVE
-    until(lambda: "memory" in ordinary.job.doing)
-    assert heavy.n_starts == 1 and turns.in_turn(lambda: progress.report("")) is None
+    until(lambda: "memory" in heavy.job.doing)
+    assert ordinary.n_starts == 1
+    ordinary.release.set()
+    until(lambda: ordinary.job.done)
     budget.used = budget.size
     until(lambda: heavy.job.done)
     assert heavy.job.error == memory.TOO_LARGE
