@@ -83,7 +83,7 @@ def main(words):
         for seed, slider in enumerate(list(sliders(*words)), 1):
             rate, release = measure(visitor, slider, seed)
             # A slider cannot give more pictures than it has stops to pass.
-            most = 1.4 * len(slider.stops) / DRAG_SECONDS
+            most = 1.4 * (len(slider.stops) - 1) / DRAG_SECONDS
             rows.append((rate / min(slider.target, most), slider, rate, release))
             print(f"{slider}: {rate:.0f} a second, {release:.2f} s", file=sys.stderr)
     print("| Slider | Repaints a second | Target | Release to exact |\n|---|---|---|---|")
