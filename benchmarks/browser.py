@@ -68,7 +68,7 @@ def pointer(visitor):
 def sound(visitor):
     """A move waits for the sound under way and then for its own, so for two gaps at most."""
     for name in ("g_spectrum", "n_mfcc", "pitch_shift"):
-        link = "speech?use_pitch=on" if name == "pitch_shift" else "speech"
+        link = "speech?pitch=on" if name == "pitch_shift" else "speech"
         visitor.open(link).page.evaluate(WATCH)
         visitor.page.locator("[data-sound=resynthesized]").click()
         track, waits = visitor.control(name).locator("input[type=range]"), []

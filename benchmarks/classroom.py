@@ -120,7 +120,6 @@ def main(arguments=None):
     mixed = ["sine"] * 20 + ["dynamics", "digits"] * 3 + ["embedding"] * 2 + ["signal", "speech"]
     classes = {
         "30 on sine": (["sine"] * 30, 30),
-        "30 on sine, 5 on digits": (["sine"] * 30 + ["digits"] * 5, 30),
         "30 on digits": (["digits"] * 30, 45),
         f"30 on six pages, {minutes:g} min": (mixed, 60 * minutes),
     }
