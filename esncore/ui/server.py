@@ -2,6 +2,7 @@
 
 import gc
 import threading
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from fnmatch import fnmatch
@@ -21,6 +22,7 @@ from esncore.ui import connection
 from esncore.ui.address import is_loopback, url_for
 from esncore.workers import memory, pool
 
+_FIRST_PAGE_SECONDS = 2
 # The pattern matches under any base path.
 _ROOT = "/{base:path}_esncore"
 ROUTES = [
@@ -74,6 +76,7 @@ def _warm_up() -> None:
         spare_cores.release()
     sine = experiments.get("sine")
     sine.run(sine.settings())
+    time.sleep(_FIRST_PAGE_SECONDS)  # the browser needs the cores for its first page
     for name in experiments.NAMES:
         experiments.get(name).warm_up()
     gc.freeze()  # keeps the libraries' objects out of every later collection
