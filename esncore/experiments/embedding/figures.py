@@ -198,10 +198,10 @@ PLOTS = {
         "The digit for that place",
         "The network draws it from the ring's two coordinates, and a label if one is given.",
         morph,
-        height=270,
+        height=205,
         controls=("ask_for",),
     ),
-    "shares": Plot("Share of the activation", association.SHARES_CAPTION, shares, height=170),
+    "shares": Plot("Share of the activation", association.SHARES_CAPTION, shares, height=235),
     "landing": Plot(
         "Where it lands",
         "Click to pick the nearest held-out digit. Small dots are the passes of recall.",
