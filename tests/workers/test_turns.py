@@ -56,8 +56,8 @@ def budget(monkeypatch):
 
 
 def test_heavy_work_waits_its_turn_and_holds_up_no_quick_work(start, monkeypatch):
-    monkeypatch.setattr(turns, "SLICES", (0.002, 0.002, 1000))
-    heavy = [start(turns.HEAVY) for _ in range(4)]
+    monkeypatch.setattr(turns, "SLICES", (0.002, 0.002, 0.002, 1000))
+    heavy = [start() for _ in range(4)]
     until(lambda: len(turns._waiting[turns.HEAVY]) == 3)
     assert sum(work.is_running for work in heavy) == 1
     assert turns.in_turn(lambda: 42) == 42
