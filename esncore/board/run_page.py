@@ -138,7 +138,7 @@ class RunPage(Page):
         values, last = task.form.values, task.last
         experiment, figures = self.experiment(values), self.figures(values)
         known = {result.settings: result for result in last.get("results", ())}
-        is_draft = drafts.mode.get() == "draft"
+        is_draft = drafts.in_draft_mode()
         if is_draft:  # diagnoses would complain of the draft's small sample
             numbers = experiment.measure(settings) if self.metrics(values) else {}
             results = [Result(experiment, settings, numbers, ())]
@@ -216,7 +216,7 @@ class RunPage(Page):
 
 def _draw(plot: Plot, runs: list[Any], view: Any, last: _Drawn | None, *, large: bool) -> _Drawn:
     """The figure for the current settings in `runs`, and for the pinned ones that may follow."""
-    inputs = (runs, large, drafts.mode.get() == "draft")
+    inputs = (runs, large, drafts.in_draft_mode())
     if last and last.inputs == inputs and last.view_read.items() <= vars(view).items():
         return last
     frame = list(last.frame) if last else []

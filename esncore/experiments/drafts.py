@@ -22,12 +22,17 @@ class _NotReady(BaseException):
     """Not an Exception, so that no handler inside the work can swallow it."""
 
 
+def in_draft_mode() -> bool:
+    """For code outside a stage: unlike `is_draft`, asking never turns the result into a draft."""
+    return mode.get() == "draft"
+
+
 def is_draft() -> bool:
     """Ask this only inside a stage, or a cached exact result will lose out to a draft."""
     if mode.get() == "exact if ready":
         raise _NotReady
     note_read(DRAFT)
-    return mode.get() == "draft"
+    return in_draft_mode()
 
 
 def at_most(amount: int, in_draft: int) -> int:

@@ -86,7 +86,7 @@ def limit_cache(max_bytes: int) -> None:
 
 
 def _key(call: Hashable, names: tuple[str, ...], settings: BaseSettings) -> Key:
-    values = {**vars(settings), drafts.DRAFT: drafts.mode.get() == "draft"}
+    values = {**vars(settings), drafts.DRAFT: drafts.in_draft_mode()}
     # A key must not keep an upload's bytes alive.
     plain = [(v.name, v.digest) if isinstance(v := values[n], UserFile) else v for n in names]
     return call, names, tuple(plain)

@@ -78,7 +78,7 @@ def digits_at(images: Array, positions: Array) -> Figure:
         is_taken[row : row + 2 * _CLEARANCE + 1, column : column + 2 * _CLEARANCE + 1] = True
         patch = canvas[row : row + SIDE, column : column + SIDE]
         np.maximum(patch, image.reshape(SIDE, SIDE)[::-1], out=patch)
-    if drafts.mode.get() == "draft":  # the browser's time grows with the pixels
+    if drafts.in_draft_mode():  # the browser's time grows with the pixels
         canvas = (canvas[:-1:2, :-1:2] + canvas[1::2, 1::2]) / 2
     return _on_map([parts.raster(canvas, 0, 1, zsmooth="fast", **_placed(len(canvas)))])
 
