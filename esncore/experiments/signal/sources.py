@@ -44,7 +44,7 @@ def _read(s: Settings, file: UserFile, sheet: str) -> Table:
     if is_recording(file.source()):
         bands = _mel_bands(title_of(file), data.read_audio(file.source()))
         return replace(bands, notes=(*audio_notes(file.source()), *bands.notes))
-    from esncore.experiments.signal.timeline import in_time_order  # the examples need no pandas
+    from esncore.experiments.shared.timeline import in_time_order  # the examples need no pandas
 
     found = Table.read(file, s, sheet)
     if len(found) < 3 and len(found.columns) >= MIN_STEPS:
