@@ -284,6 +284,7 @@ class HiddenStateAssociator(Estimator):
             np.stack(history),
             bool(settled.all()),
             settled,
+            np.stack(visited) if keep_path else None,
         )
 
     def _input_rank(self) -> int:

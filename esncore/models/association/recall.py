@@ -25,6 +25,7 @@ class Recall:
     residuals : (steps, n), how far each pass moved the feedback, as a share of its usual size.
     settled : whether every sample's last residual is under the tolerance.
     sample_settled : (n,), the same for each sample.
+    states : (steps, n, N), the hidden layer after each pass, if the path is kept.
     """
 
     estimates: dict[str, Any]
@@ -33,6 +34,7 @@ class Recall:
     residuals: Array
     settled: bool
     sample_settled: Array
+    states: Array | None = None
 
 
 @dataclass(frozen=True)
