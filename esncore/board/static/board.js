@@ -20,7 +20,7 @@ import { Glossary, Status } from "./status.js";
 const OFFLINE = { error: "There is no connection to the server. Trying again…", notices: [], isOffline: true };
 
 const styled = Promise.all(
-  ["board.css", "scorecard.css"].map(
+  ["./board.css", "./scorecard.css"].map(
     (name) =>
       new Promise((onload) =>
         document.head.append(el("link", { rel: "stylesheet", href: new URL(name, import.meta.url), onload })),
