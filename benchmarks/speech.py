@@ -19,8 +19,8 @@ def rows() -> Iterator[tuple[str, Row]]:
     work = f"{spectra.GRIFFIN_LIM_ITERATIONS} iterations on {len(power)} frames"
     yield "griffin-lim", versus(work, ours, {"librosa": theirs}, 2)
     mfcc = spectra.power_to_mfcc(power, 13)
-    ours = best_time(lambda: spectra.fast_mfcc_to_power(mfcc), seconds=2)
-    theirs = best_time(lambda: spectra.mfcc_to_power(mfcc), seconds=2)
+    ours = best_time(lambda: spectra.mfcc_to_power(mfcc), seconds=2)
+    theirs = best_time(lambda: spectra.librosas_mfcc_to_power(mfcc), seconds=2)
     yield "mfcc-inversion", versus(f"13 MFCCs of {len(mfcc)} frames", ours, {"librosa": theirs}, 2)
 
 

@@ -26,12 +26,13 @@ HANN = np.pad(np.hanning(WINDOW + 1)[:-1], (N_FFT - WINDOW) // 2).astype(np.floa
 
 _FRAMING = {"n_fft": N_FFT, "hop_length": HOP, "win_length": WINDOW}
 _INVERSION_FRAMES = 1000  # librosa's solver reserves 1 MB for each frame that it is given at once
+_SOLVER_TOLERANCE = 1e-5  # scipy's L-BFGS-B stops where the projected gradient is smaller
 
 
 def warm_up() -> None:
     """Load and compile all of librosa that this module uses, so that no later call waits."""
     samples = np.ones(N_FFT, np.float32)
-    power = mfcc_to_power(power_to_mfcc(power_spectrum(samples)))
+    power = fast_mfcc_to_power(power_to_mfcc(power_spectrum(samples)))
     griffin_lim(power, len(samples), n_iter=1)
 
 
@@ -77,19 +78,36 @@ def power_to_mfcc(power: Array, n_mfcc: int = N_MELS) -> Array:
 
 
 def mfcc_to_power(mfcc: Array) -> Array:
-    """librosa's inversion: it undoes the DCT and the logarithm, then the filters by NNLS."""
-    inverse, magnitudes = load_librosa().feature.inverse, []
+    """The result of librosa's inversion, which undoes the DCT, the logarithm and the filters.
+
+    Its solver takes a second for every 1000 frames just to set up. So it is called only where its
+    starting point fails its own test for stopping, which is rare at our loudness.
+    """
+    powers = []
     for piece in np.array_split(mfcc, -(-len(mfcc) // _INVERSION_FRAMES)):
         progress.report("Inverting the MFCCs with librosa")
-        bands = inverse.mfcc_to_mel(piece.T, n_mels=N_MELS)
-        magnitudes.append(inverse.mel_to_stft(bands, sr=SAMPLE_RATE, n_fft=N_FFT).T)
-    return np.asarray(np.concatenate(magnitudes) ** 2)
+        bands, start = _bands_and_start(piece)
+        gradient = (start @ mel_filters().T - bands) @ mel_filters() / bands.size
+        stops = np.abs(np.minimum(gradient, start)).max() <= _SOLVER_TOLERANCE
+        powers.append(start if stops else librosas_mfcc_to_power(piece))
+    return np.concatenate(powers)
+
+
+def librosas_mfcc_to_power(mfcc: Array) -> Array:
+    """librosa's own calls, which undo the filters by non-negative least squares."""
+    inverse = load_librosa().feature.inverse
+    bands = inverse.mfcc_to_mel(mfcc.T, n_mels=N_MELS)
+    return np.asarray(inverse.mel_to_stft(bands, sr=SAMPLE_RATE, n_fft=N_FFT).T ** 2)
 
 
 def fast_mfcc_to_power(mfcc: Array) -> Array:
-    """The start of librosa's search, for drafts. At our loudness the search stops right there."""
-    bands = load_librosa().feature.inverse.mfcc_to_mel(mfcc.T, n_mels=N_MELS)
-    return np.asarray(np.maximum(bands.T @ _inverse_mel_filters(), 0))
+    """The starting point of librosa's solver, for drafts."""
+    return _bands_and_start(mfcc)[1]
+
+
+def _bands_and_start(mfcc: Array) -> tuple[Array, Array]:
+    bands = load_librosa().feature.inverse.mfcc_to_mel(mfcc.T, n_mels=N_MELS).T
+    return bands, np.maximum(bands @ _inverse_mel_filters(), 0)
 
 
 @cache

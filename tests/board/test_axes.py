@@ -92,9 +92,7 @@ def drawn(page, given):
 
 
 @pytest.mark.parametrize("name", experiments.NAMES)
-def test_every_plot_fits_its_axes_also_beside_a_pinned_run(name, request):
-    if name == "speech":
-        request.getfixturevalue("quick_mfcc_inversion")
+def test_every_plot_fits_its_axes_also_beside_a_pinned_run(name):
     page, found = pages()[name], {}
     pinned = drawn(page, {})
     for given in variations(page):

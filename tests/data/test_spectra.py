@@ -30,18 +30,16 @@ def test_spectra_and_mfccs_are_librosas(samples):
     np.testing.assert_allclose(spectra.power_to_mfcc(power, 13), expected.T, atol=0.01)
 
 
-@pytest.mark.parametrize("n_mfcc", [13, 30])
-def test_the_classic_inversion_is_librosas(samples, n_mfcc):
-    mfcc = spectra.power_to_mfcc(spectra.power_spectrum(samples), n_mfcc)
+@pytest.mark.parametrize(
+    ("n_mfcc", "gain", "is_searched"),
+    [(1, 1, False), (13, 1, False), (40, 1, False), (30, 40, True)],
+)
+def test_the_classic_inversion_is_librosas(samples, n_mfcc, gain, is_searched):
+    mfcc = spectra.power_to_mfcc(spectra.power_spectrum(gain * samples[:16000]), n_mfcc)
     bands = librosa.feature.inverse.mfcc_to_mel(mfcc.T, n_mels=40)
     expected = librosa.feature.inverse.mel_to_stft(bands, sr=16000, n_fft=512).T ** 2
-    np.testing.assert_array_equal(spectra.mfcc_to_power(mfcc), expected)
-
-
-@pytest.mark.parametrize("n_mfcc", [1, 13, 40])
-def test_the_drafts_inversion_agrees_with_librosas(samples, n_mfcc):
-    mfcc = spectra.power_to_mfcc(spectra.power_spectrum(samples), n_mfcc)
-    assert lsd(spectra.fast_mfcc_to_power(mfcc), spectra.mfcc_to_power(mfcc)) < 0.001
+    assert lsd(spectra.mfcc_to_power(mfcc), expected) < 0.001
+    assert (lsd(spectra.fast_mfcc_to_power(mfcc), expected) > 0.001) == is_searched
 
 
 def test_a_long_recording_is_inverted_in_pieces_to_the_same_spectrum(samples, monkeypatch):

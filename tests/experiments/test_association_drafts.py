@@ -17,8 +17,6 @@ from esncore.figures.plot import figures_of
 from esncore.paths import ASSETS
 from tests.board.client import Client
 
-pytestmark = pytest.mark.usefixtures("quick_mfcc_inversion")
-
 
 @pytest.mark.parametrize(
     ("name", "changes", "tolerances"),

@@ -66,7 +66,7 @@ def models(s: Settings) -> dict[str, Any]:
 
 
 def warm_up() -> None:
-    """librosa takes seconds to load, and two more for its baseline on the opening page."""
+    """librosa takes seconds to load, and the opening page needs the spectra of all voices."""
     spectra.warm_up()
     measure(Settings())
 
