@@ -27,6 +27,20 @@ def test_a_draft_never_stands_in_for_the_exact_result_which_wins_once_it_is_cach
     assert exact_or_draft(lambda: outer(Settings(n_steps=5))) == (5, False)
 
 
+def test_a_core_that_has_run_out_of_parts_helps_with_nested_ones(monkeypatch):
+    monkeypatch.setattr(parallel, "spare_cores", spare := threading.Semaphore(1))
+    started, meeting = threading.Event(), threading.Barrier(2, timeout=20)
+
+    def nested():
+        started.set()
+        assert spare.acquire(timeout=20)
+        spare.release()
+        return sorted(parallel.side_by_side(meeting.wait, meeting.wait))
+
+    assert parallel.side_by_side(lambda: started.wait(20), nested) == [True, [0, 1]]
+    assert sum(spare.acquire(blocking=False) for _ in range(9)) == 1
+
+
 @pytest.mark.parametrize("n_spare", [0, 1, 5])
 def test_parts_side_by_side_keep_their_order_their_reads_and_their_errors(n_spare, monkeypatch):
     monkeypatch.setattr(parallel, "spare_cores", spare := threading.Semaphore(n_spare))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,10 +10,12 @@ from esncore import progress
 from esncore.arrays import Array
 from esncore.data import spectra
 from esncore.data.pitch import level_to_pitch, pitch_to_comb
+from esncore.experiments.parallel import side_by_side
 from esncore.models.association import HiddenStateAssociator, Recall
 
 PIECE_FRAMES = 2000  # longer recordings are recalled in pieces, each from a fresh state
 PIECES_AT_ONCE = 8
+_FRAMES_AT_ONCE = 600  # few enough for the processor's cache, and to share among cores
 
 Utterances = Mapping[str, Sequence[Array]]  # for each modality, an array for each utterance
 
@@ -41,11 +44,17 @@ def recall_in_pieces(associator: HiddenStateAssociator, inputs: Utterances, want
         for name, values in inputs.items()
         if name != wanted
     }
-    n_pieces, parts = len(next(iter(pieces.values()))), []
-    for start in range(0, n_pieces, PIECES_AT_ONCE):
-        progress.report("Recalling", start / n_pieces)
-        cue = {name: values[start : start + PIECES_AT_ONCE] for name, values in pieces.items()}
-        parts.append(associator.recall(cue, keep_path=False))
+    lengths = [len(x) for x in next(iter(pieces.values()))]
+    at_once = max(1, _FRAMES_AT_ONCE * len(lengths) // sum(lengths))
+    if associator.recurrence:  # each step is then one product for all the pieces
+        at_once = PIECES_AT_ONCE
+
+    def recall(start: int) -> Recall:
+        progress.report("Recalling", start / len(lengths))
+        cue = {name: values[start : start + at_once] for name, values in pieces.items()}
+        return associator.recall(cue, keep_path=False)
+
+    parts = side_by_side(*(partial(recall, start) for start in range(0, len(lengths), at_once)))
     passes = np.arange(max(len(part.residuals) for part in parts))
     return Recall(
         {wanted: np.concatenate([x for part in parts for x in part.estimates[wanted]])},
