@@ -95,6 +95,14 @@ class InvariantFeatures(Transformer):
         """A first `partial_fit` that keeps to float32 for longer: the features are white to 1%."""
         return cls()._add(*_read_pair(x, x_tilde), fresh=True, faintest=FAINTEST_TO_REGRESS)
 
+    @classmethod
+    def from_moments(cls, total: Moments, gap: Moments, dtype: Any) -> Self:
+        """As if fitted on views of that float type, whose sum and difference had these moments."""
+        fitted = cls()
+        fitted._keep(total, gap, round(total.weight), float(np.finfo(dtype).eps))
+        fitted._mark_fitted(None)
+        return fitted
+
     def merged(self, later: Self) -> Self:
         """A copy that has also seen what `later` has, so that chunks can be fitted side by side."""
         both, kept = copy(self), self._kept_after(later.n_samples_seen_)
@@ -215,14 +223,17 @@ class InvariantFeatures(Transformer):
             kept = self._kept_after(n_steps)
             total, gap = self.sum_.faded(kept) + total, self.difference_.faded(kept) + gap
             n_steps, resolution = n_steps + self.n_samples_seen_, max(resolution, self.resolution_)
+        self._keep(total, gap, n_steps, resolution)
+        self._mark_fitted(first.columns if fresh else getattr(self, "feature_names_in_", None))
+        return self
+
+    def _keep(self, total: Moments, gap: Moments, n_steps: int, resolution: float) -> None:
         self.sum_: Moments = total
         self.difference_: Moments = gap
         self.n_samples_seen_: int = n_steps
         self.resolution_: float = resolution
-        self.n_features_in_: int = a.shape[1]
+        self.n_features_in_: int = len(total.mean)
         self.solution_: Solution | None = None
-        self._mark_fitted(first.columns if fresh else getattr(self, "feature_names_in_", None))
-        return self
 
     def _solved(self) -> Solution:
         self._check_fitted()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -58,81 +58,126 @@ def moments(x: Array, faintest: float = FAINTEST_TO_WHITEN) -> Moments:
     Large float32 data is multiplied in float32, twice as fast, if the result shows that every
     direction stands well above the rounding. Very slow or noise-free states never do.
     """
-
-    def copied(rows: slice, dtype: Any) -> Array:
-        return x[rows].astype(dtype)
-
-    return _in_single(copied, [x], faintest) or _in_double(copied, len(x))
+    return _sums_of(x, faintest).moments()
 
 
 def pair_moments(
     a: Array, b: Array, weights: Array | None = None, faintest: float = FAINTEST_TO_WHITEN
 ) -> tuple[Moments, Moments]:
     """As `moments`, of a + b and of a - b. `weights` has one for each row."""
+    total, gap = _pair_sums(a, b, weights, faintest)
+    return total.moments(), gap.moments()
 
+
+def pair_summary(a: Array, b: Array, target: Array) -> tuple[Moments, Moments, "CrossMoments"]:
+    """`pair_moments` for a regression, and from the same pass `cross_moments(target, a, b)`."""
+    total, gap = _pair_sums(a, b, None, FAINTEST_TO_REGRESS, _centred(target))
+    return total.moments(), gap.moments(), total.cross_moments(target, n_runs=2)
+
+
+def _centred(target: Array) -> Array:
+    return np.asarray(target - target.mean(axis=0, dtype=np.float64))
+
+
+def _sums_of(x: Array, faintest: float, target: Array | None = None) -> "_Sums":
+    def copied(rows: slice, dtype: Any) -> Array:
+        return x[rows].astype(dtype)
+
+    return _in_single(copied, [x], faintest, target) or _in_double(copied, len(x), None, target)
+
+
+def _pair_sums(
+    a: Array, b: Array, weights: Array | None, faintest: float, target: Array | None = None
+) -> tuple["_Sums", "_Sums"]:
     def added(rows: slice, dtype: Any) -> Array:
         return np.asarray(np.add(a[rows], b[rows], dtype=dtype))
 
     def subtracted(rows: slice, dtype: Any) -> Array:
         return np.asarray(np.subtract(a[rows], b[rows], dtype=dtype))
 
-    total = _in_single(added, [a, b], faintest) if weights is None else None
-    gap = total and _in_single(subtracted, [a, b], faintest)
+    total = _in_single(added, [a, b], faintest, target) if weights is None else None
+    gap = total and _in_single(subtracted, [a, b], faintest, is_likely=True)
     return (
-        total or _in_double(added, len(a), weights),
+        total or _in_double(added, len(a), weights, target),
         gap or _in_double(subtracted, len(a), weights),
     )
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _in_single(read: _Reader, sources: list[Array], faintest: float) -> Moments | None:
+def _in_single(
+    read: _Reader,
+    sources: list[Array],
+    faintest: float,
+    target: Array | None = None,
+    *,
+    is_likely: bool = False,
+) -> "_Sums | None":
     """None if float32 would not pay, or would round a direction away."""
     n_rows, width = sources[0].shape
     if width < 128 or n_rows < 3 * width or any(each.dtype != np.float32 for each in sources):
         return None
-    for place, sums in enumerate(_running_sums(read, n_rows, np.float32)):
+    for place, sums in enumerate(_running_sums(read, n_rows, np.float32, None, target)):
         # The first block foretells the verdict, though few rows make faint directions fainter.
-        is_trial = place == 0 and n_rows > BLOCK
+        is_trial = place == 0 and n_rows > BLOCK and not is_likely
         if is_trial and not _resolved(
             sums.products, sums.products, faintest * (1 - width / BLOCK) ** 2
         ):
             return None
-    found = sums.moments()
-    return found if _resolved(found.scatter, sums.products, faintest) else None
+    is_fine = np.isfinite(sums.cross).all() and _resolved(sums.scatter, sums.products, faintest)
+    return sums if is_fine else None
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _in_double(read: _Reader, n_rows: int, weights: Array | None = None) -> Moments:
-    *_, sums = _running_sums(read, n_rows, np.float64, weights)
-    if not np.isfinite((found := sums.moments()).scatter).all():
+def _in_double(
+    read: _Reader, n_rows: int, weights: Array | None = None, target: Array | None = None
+) -> "_Sums":
+    *_, sums = _running_sums(read, n_rows, np.float64, weights, target)
+    if not np.isfinite(sums.scatter).all():
         raise ValueError("The values are too large to square; divide them by a constant first.")
-    return found
+    return sums
 
 
 @dataclass
 class _Sums:
-    """Of rows less an `origin` near their mean, which would otherwise swamp the digits."""
+    """Of rows less an `origin` near their mean, which would otherwise swamp the digits.
+
+    `cross` (D, N) has their products with a centred target, if there is one.
+    """
 
     origin: Array
     weight: float
     total: Array
     products: Array
+    cross: Array
+
+    @cached_property
+    def scatter(self) -> Array:
+        return np.asarray(self.products - np.outer(self.total, self.total / self.weight))
 
     def moments(self) -> Moments:
-        offset = self.total / self.weight
-        return Moments(
-            self.weight, self.origin + offset, self.products - np.outer(self.total, offset)
+        return Moments(self.weight, self.origin + self.total / self.weight, self.scatter)
+
+    def cross_moments(self, target: Array, n_runs: int = 1) -> "CrossMoments":
+        """Where each row was the sum of so many runs' states."""
+        centred = _centred(target)
+        return CrossMoments(
+            n_runs * len(target),
+            self.moments().mean / n_runs,
+            target.mean(axis=0, dtype=np.float64),
+            self.cross.T - np.outer(self.total, centred.mean(axis=0)),
+            n_runs * float(np.vdot(centred, centred)),
         )
 
 
 def _running_sums(
-    read: _Reader, n_rows: int, dtype: Any, weights: Array | None = None
+    read: _Reader, n_rows: int, dtype: Any, weights: Array | None, target: Array | None
 ) -> Iterator[_Sums]:
     """The one `_Sums`, each time that another block has been added."""
     # Under forgetting, only the last rows count.
     sample = slice(None, None, -(-n_rows // 256)) if weights is None else slice(-256, None)
     origin, n_blocks = read(sample, dtype).mean(axis=0), -(-n_rows // BLOCK)
-    sums = _Sums(origin, 0.0, np.zeros(len(origin)), np.zeros((len(origin), len(origin))))
+    width, n_targets = len(origin), 0 if target is None else target.shape[1]
+    sums = _Sums(origin, 0, np.zeros(width), np.zeros((width, width)), np.zeros((n_targets, width)))
     # Each block takes rows from all over, so that the first is a fair sample.
     for rows in (slice(first, None, n_blocks) for first in range(n_blocks)):
         block = read(rows, dtype)
@@ -144,6 +189,8 @@ def _running_sums(
         sums.weight += float(roots @ roots)
         sums.total += roots @ block
         sums.products += block.T @ block
+        if target is not None:
+            sums.cross += target[rows].astype(dtype).T @ block
         yield sums
 
 
@@ -198,7 +245,12 @@ Summary = tuple[Moments, CrossMoments]
 
 def summarise(chunks: Iterable[tuple[Array, Array]]) -> Summary:
     """The summary of chunks of (states, target)."""
-    return pool((moments(x, FAINTEST_TO_REGRESS), cross_moments(target, x)) for x, target in chunks)
+
+    def of(x: Array, target: Array) -> Summary:
+        sums = _sums_of(x, FAINTEST_TO_REGRESS, _centred(target))
+        return sums.moments(), sums.cross_moments(target)
+
+    return pool(of(*chunk) for chunk in chunks)
 
 
 def summarise_quickly(states: Array, *targets: Array) -> list[Summary]:

@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 from esncore import InvariantFeatures, Reservoir
 from esncore.models import invariance
 from esncore.numerics import whitening
-from esncore.numerics.moments import moments
+from esncore.numerics.moments import cross_moments, moments, pair_summary, summarise
 
 
 def pair(n_steps=400, width=6, seed=0):
@@ -244,3 +244,21 @@ def test_memory_does_not_grow_with_the_steps_seen():
         peaks.append(tracemalloc.get_traced_memory()[1])
     tracemalloc.stop()
     assert peaks[-1] < 1.2 * peaks[2]
+
+
+@pytest.mark.parametrize("faintest", [1, 1e-4])
+def test_one_pass_gives_the_moments_and_the_cross_moments_of_float64(faintest):
+    rng = np.random.default_rng(0)
+    mixing = np.geomspace(1, faintest, 130)[:, None] * np.linalg.qr(rng.normal(size=(130, 130)))[0]
+    a, b = (3 + rng.normal(size=(2, 3000, 130)) @ mixing).astype(np.float32)
+    target = 5 + a[:, :2] + rng.normal(size=(3000, 2))
+    total, gap, of_both = pair_summary(a, b, target)
+    fitted = InvariantFeatures.from_moments(total, gap, a.dtype)
+    expected = InvariantFeatures().fit(a.astype(float), b.astype(float))
+    np.testing.assert_allclose(fitted.scores_, expected.scores_, rtol=1e-4)
+    for found, runs in ((of_both, (a, b)), (summarise([(a, target)])[1], (a,))):
+        exact = cross_moments(target, *runs)
+        gaps = expected.whitening_ @ (found.cross - exact.cross) / exact.weight
+        assert np.abs(gaps).max() < 1e-5
+        for name in ("weight", "state_mean", "target_mean", "target_scatter"):
+            np.testing.assert_allclose(getattr(found, name), getattr(exact, name), rtol=1e-6)

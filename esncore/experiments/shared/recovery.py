@@ -24,7 +24,7 @@ from esncore.models.invariance import InvariantFeatures
 from esncore.models.readout import NestedReadout
 from esncore.models.reservoir import Reservoir
 from esncore.numerics import whitening
-from esncore.numerics.moments import CrossMoments, Summary, cross_moments, summarise
+from esncore.numerics.moments import CrossMoments, Summary, pair_summary, summarise
 
 METRICS = {
     "nrmse": Metric(
@@ -149,7 +149,8 @@ class Training:
 
     @classmethod
     def of(cls, x: Array, x_tilde: Array, target: Array) -> "Training":
-        return cls(InvariantFeatures.for_readout(x, x_tilde), cross_moments(target, x, x_tilde))
+        total, gap, cross = pair_summary(x, x_tilde, target)
+        return cls(InvariantFeatures.from_moments(total, gap, x.dtype), cross)
 
     def __add__(self, other: "Training") -> "Training":
         return Training(self.features.merged(other.features), self.cross + other.cross)
