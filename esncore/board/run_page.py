@@ -112,6 +112,8 @@ class RunPage(Page):
         """Publish the exact numbers and plots, and then the sounds."""
         values = task.form.values
         self._show_frame(task, job, may_draft=False)
+        if not self.shows_main_run(values):  # only the exports need it, so the plots came first
+            job.publish({"results": self._results(task, self.settings(values, task.files))})
         if PLAYERS in names_in(self.rows(values)):
             settings = self.settings(values, task.files)
             sounds = self.experiment(values).sounds(settings)
@@ -128,7 +130,8 @@ class RunPage(Page):
             # Picking other columns may be the remedy, so they must be on offer.
             job.publish({"choices": self.figures(task.form.values).choices(settings)})
             raise
-        if is_draft:  # it is only for the eye, and must not reach an export or a later frame
+        # Neither a draft nor a run without its numbers may reach an export or a later frame.
+        if is_draft or not self.shows_main_run(task.form.values):
             del news["results"]
         job.publish(news | {"draft": part(is_draft)})
         return is_draft
@@ -137,22 +140,18 @@ class RunPage(Page):
         """All that the open tab shows of the run, and the sound that is playing."""
         values, last = task.form.values, task.last
         experiment, figures = self.experiment(values), self.figures(values)
-        known = {result.settings: result for result in last.get("results", ())}
         is_draft = drafts.in_draft_mode()
-        if is_draft:  # diagnoses would complain of the draft's small sample
-            numbers = experiment.measure(settings) if self.metrics(values) else {}
-            results = [Result(experiment, settings, numbers, ())]
+        if self.shows_main_run(values):
+            results = self._results(task, settings)
         else:
-            results = [known.get(settings) or experiment.run(settings)]
-        if pinned := self.pinned(task.form, task.files):
-            with drafts.computing("exact"):
-                results.append(known.get(pinned) or experiment.run(pinned))
+            compared = filter(None, (settings, self.pinned(task.form, task.files)))
+            results = [Result(experiment, each, {}, ()) for each in compared]
         news: dict[str, Any] = {
             "results": results,
             "choices": figures.choices(settings),
             "limits": last.get("limits", {}) if is_draft else figures.limits(settings),
             "notes": part(figures.notes(settings)),
-            "diagnoses": part(results[0].diagnoses if self.shows_main_run(values) else ()),
+            "diagnoses": part(results[0].diagnoses),
             "readings": self.readings(values, results),
         }
         view, runs = build(figures.view_type, values), [result.settings for result in results]
@@ -164,9 +163,25 @@ class RunPage(Page):
             news[f"sound:{task.listening}"] = _wav(figures.sound(settings, task.listening))
         return news
 
+    def _results(self, task: Task, settings: Any) -> list[Result[Any]]:
+        """The run, and any pinned one."""
+        values = task.form.values
+        experiment = self.experiment(values)
+        known = {result.settings: result for result in task.last.get("results", ())}
+        if drafts.in_draft_mode():  # diagnoses would complain of the draft's small sample
+            numbers = experiment.measure(settings) if self.metrics(values) else {}
+            results = [Result(experiment, settings, numbers, ())]
+        else:
+            results = [known.get(settings) or experiment.run(settings)]
+        if pinned := self.pinned(task.form, task.files):
+            with drafts.computing("exact"):
+                results.append(known.get(pinned) or experiment.run(pinned))
+        return results
+
     def readings(self, values: Values, results: list[Result[Any]], over_seeds: Any = ()) -> Part:
-        helps = self.figures(values).helps(results[0].settings)
-        return part(readings(self.metrics(values), helps, results, over_seeds))
+        names = self.metrics(values)
+        helps = self.figures(values).helps(results[0].settings) if names else {}
+        return part(readings(names, helps, results, over_seeds))
 
     def controls(
         self, groups: Mapping[str, Sequence[str]], form: Form, published: Published

@@ -18,6 +18,7 @@ from esncore.experiments.drafts import at_most, is_draft
 from esncore.experiments.parameters import SettingError
 from esncore.experiments.shared import recovery
 from esncore.experiments.stages import stage
+from esncore.models.invariance import InvariantFeatures
 from esncore.models.modular import ModularReservoir, module_channels
 from esncore.models.reservoir import Reservoir
 from esncore.numerics import whitening
@@ -49,14 +50,21 @@ def modules(s: Settings) -> ModularReservoir:
     size, stride, digits = s.module_units, s.stride, strips.training_digits(s)
     if is_draft():
         size, stride, digits = min(size, DRAFT_MODULE_UNITS), max(stride, 2), [digits[0][:80]]
-    progress.report("Running the modules")
-    return ModularReservoir(
-        recovery.build_reservoir(s, size, s.window, fan_in=None),
-        window=s.window,
-        stride=stride,
-        invariance=s.invariance,
-        washout=strips.WASHOUT,
-    ).fit([strips.columns(strips.padded(s, each)) for each in digits])
+
+    def fit(indices: Array) -> ModularReservoir:
+        progress.report("Running the modules")
+        return ModularReservoir(
+            recovery.build_reservoir(s, size, s.window, fan_in=None),
+            window=s.window,
+            stride=stride,
+            invariance=s.invariance,
+            washout=strips.WASHOUT,
+        ).fit(strips.columns(strips.padded(s, indices)))
+
+    network, *others = strips.two_at_a_time(fit, digits)
+    for other in others:
+        network.features_ = network.features_.merged(other.features_)
+    return network
 
 
 def steps_used(s: Settings) -> slice:
@@ -88,29 +96,39 @@ def held_out_states(s: Settings) -> Array:
     return states(s, strips.held_out_strip(s).input, slice(steps_used(s).stop))
 
 
+def _paired_runs(s: Settings, index: int) -> tuple[Array, Array, Array]:
+    """Both runs on a training strip, and their target."""
+    (first, second), used = strips.training_pair(s, index), steps_used(s)
+    x, x_tilde = (states(s, strip.input, used) for strip in (first, second))
+    return x, x_tilde, strips.delayed(s, first.clean)[used]
+
+
+@stage
+def _training(s: Settings) -> recovery.Training:
+    """The single reservoir's. It is apart from the test, which the features do not need."""
+    parts = strips.over_training(s, _RUNNING, lambda i: recovery.Training.of(*_paired_runs(s, i)))
+    return reduce(add, parts)
+
+
+def features(s: Settings) -> InvariantFeatures:
+    return modules(s).features_ if s.is_modular else _training(s).features
+
+
 @stage
 def comparison(s: Settings) -> recovery.Comparison:
     used = steps_used(s)
-
-    def runs(index: int) -> tuple[Array, Array, Array]:
-        first, second = strips.training_pair(s, index)
-        x, x_tilde = (states(s, strip.input, used) for strip in (first, second))
-        return x, x_tilde, strips.delayed(s, first.clean)[used]
 
     def held_out() -> Summary:
         target = strips.delayed(s, strips.held_out_strip(s).clean)
         return summarise([(held_out_states(s)[used], target[used])])
 
     def joint_summary(index: int) -> Summary:
-        *both, target = runs(index)
+        *both, target = _paired_runs(s, index)
         return summarise((x, target) for x in both)
 
-    if s.is_modular:
-        return _compare_modules(
-            modules(s), strips.over_training(s, _RUNNING, joint_summary), held_out
-        )
-    parts = strips.over_training(s, _RUNNING, lambda index: recovery.Training.of(*runs(index)))
-    return reduce(add, parts).compare(held_out)
+    if not s.is_modular:
+        return _training(s).compare(held_out)
+    return _compare_modules(modules(s), strips.over_training(s, _RUNNING, joint_summary), held_out)
 
 
 def _compare_modules(
@@ -165,8 +183,7 @@ def held_out_states_at(s: Settings, steps: Array) -> Array:
 
 def n_features(s: Settings) -> int:
     """How many features there are. A draft's last ones stand for those of the full network."""
-    features = comparison(s).features
-    return features.rank_ + n_units(s) - features.n_features_in_
+    return features(s).rank_ + n_units(s) - features(s).n_features_in_
 
 
 def digit_images(s: Settings, place: int) -> Array:

@@ -27,7 +27,7 @@ def digit(s: Settings, place: int, slide: float, column: int) -> Figure:
 
 def feature(s: Settings, place: int, slide: float, column: int, number: int) -> Figure:
     """`number` counts from 1, and one beyond the last feature stands for the last."""
-    fitted = networks.comparison(s).features
+    fitted = networks.features(s)
     number = min(number, networks.n_features(s))
     index = min(number, fitted.rank_) - 1
     _, states = networks.slid_digit(s, place, np.array([*_WHOLE_SHIFTS, slide]))
