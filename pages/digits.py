@@ -1,7 +1,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from esncore.board.experiment_page import ExperimentPage
+from esncore.board.experiment_page import SAKENAS, ExperimentPage
 from esncore.board.links import Form
 from esncore.board.page import Published
 
@@ -56,6 +56,8 @@ class DigitsPage(ExperimentPage):
 PAGE = DigitsPage(
     "digits",
     invitation="Straighten handwriting that jumps up and down.",
+    group="The papers",
+    paper=SAKENAS,
     order=15,
     main=("strength", "delay", "spectral_radius", "leak_rate", "input_scale", "n_features"),
     tabs={
@@ -65,6 +67,7 @@ PAGE = DigitsPage(
         "Modules": [["module_rows", "architectures"], ["module_maps"]],
         "Other writers": [["accuracy"]],
     },
+    research=("Modules", "Other writers"),
     equations=EQUATIONS,
     metrics=("nrmse", "nrmse_plain", "nrmse_pca", "nrmse_raw", "nrmse_all"),
     tab_metrics={"Slide a digit": (), "Other writers": ()},

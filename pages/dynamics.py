@@ -28,6 +28,7 @@ $$
 PAGE = ExperimentPage(
     "dynamics",
     invitation="What radius, leak and input scale do to a reservoir.",
+    group="Learn",
     order=5,
     main=("input", "spectral_radius", "leak_rate", "input_scale", "bias_scale", "n_units"),
     tabs={

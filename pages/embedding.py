@@ -1,4 +1,4 @@
-from esncore.board.experiment_page import ExperimentPage
+from esncore.board.experiment_page import EMMERICH, ExperimentPage
 
 EQUATIONS = r"""
 **One hidden layer** is driven by every modality $x^{(m)}$: image, position and perhaps label.
@@ -29,6 +29,8 @@ coordinate from −1 to 1. This is a reconstruction: our copy of the paper lacks
 PAGE = ExperimentPage(
     "embedding",
     invitation="Drag over a map of digits, or draw your own.",
+    group="The papers",
+    paper=EMMERICH,
     order=20,
     main=("balancing", "g_image", "label", "label_share", "alpha_image", "n_units"),
     tabs={
@@ -39,7 +41,7 @@ PAGE = ExperimentPage(
         "Errors": [["errors"], ["shares"]],
     },
     equations=EQUATIONS,
-    presets=("Paper, adapted", "Our best"),
+    research=("Step by step", "Errors"),
     metrics=(
         "embedding_nmse",
         "embedding_nmse_mean",

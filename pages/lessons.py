@@ -1,3 +1,8 @@
 from esncore.board.lesson_page import LessonPage
 
-PAGE = LessonPage("lessons", "New here? A 45-minute course: predict, try it, read why.", order=80)
+PAGE = LessonPage(
+    "lessons",
+    "Start here: the main idea in ten minutes.",
+    order=1,
+    group="Learn",
+)

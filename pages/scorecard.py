@@ -1,3 +1,5 @@
 from esncore.board.scorecard_page import ScorecardPage
 
-PAGE = ScorecardPage("scorecard", "Every claim of both papers, and whether it holds.", order=90)
+PAGE = ScorecardPage(
+    "scorecard", "Every claim of both papers, and whether it holds.", order=90, group="The papers"
+)

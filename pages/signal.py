@@ -28,6 +28,7 @@ $$
 PAGE = ExperimentPage(
     "signal",
     invitation="Invariant features of your own series or recording.",
+    group="Your data",
     order=30,
     main=("example", "column", "distortion", "strength", "n_features"),
     tabs={
@@ -38,5 +39,4 @@ PAGE = ExperimentPage(
     equations=EQUATIONS,
     metrics=("nrmse", "nrmse_input", "nrmse_pca", "nrmse_raw", "nrmse_all"),
     task=("example", "distortion"),
-    presets=("Defaults", "Our best"),
 )

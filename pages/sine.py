@@ -1,4 +1,4 @@
-from esncore.board.experiment_page import ExperimentPage
+from esncore.board.experiment_page import SAKENAS, ExperimentPage
 
 EQUATIONS = r"""
 **The reservoir** turns the input $u$ into many states $x$ (Eq. 1). $W$ has spectral radius
@@ -30,6 +30,8 @@ TEST = ("test_distortion", "test_strength", "test_frequency")
 PAGE = ExperimentPage(
     "sine",
     invitation="Features that ignore drift, and how they are found.",
+    group="The papers",
+    paper=SAKENAS,
     order=10,
     main=("distortion", "strength", "spectral_radius", "leak_rate", "input_scale", "n_features"),
     tabs={
@@ -39,6 +41,7 @@ PAGE = ExperimentPage(
         "Online": [["online_features"], ["online_curve"]],
         "Time warp": [["warp_pair"], ["warp_errors"]],
     },
+    research=("Online", "Time warp"),
     equations=EQUATIONS,
     tab_metrics={"Online": (), "Time warp": ()},
     unused={"Online": READOUT, "Time warp": ("distortion", *READOUT, *TEST)},

@@ -1,4 +1,4 @@
-from esncore.board.experiment_page import ExperimentPage
+from esncore.board.experiment_page import EMMERICH, ExperimentPage
 
 EQUATIONS = r"""
 **One hidden layer** is driven by every modality $x^{(m)}$ of a 25 ms frame: the spectrum, the MFCCs
@@ -32,6 +32,8 @@ $$
 PAGE = ExperimentPage(
     "speech",
     invitation="Hear a voice rebuilt from 13 numbers a frame.",
+    group="The papers",
+    paper=EMMERICH,
     order=25,
     main=("voice", "n_mfcc", "pitch", "pitch_shift", "balancing", "g_spectrum"),
     tabs={
@@ -40,7 +42,7 @@ PAGE = ExperimentPage(
         "Errors": [["errors"], ["shares", "residuals"]],
     },
     equations=EQUATIONS,
-    presets=("Paper, adapted", "Our best"),
+    research=("One frame", "Errors"),
     metrics=("lsd_db", "lsd_db_classic", "mfcc_nmse", "mfcc_nmse_mean"),
     unused={"Errors": ("pitch_shift",)},
     task=("voice",),

@@ -22,9 +22,9 @@ $$
 PAGE = ExperimentPage(
     "table",
     invitation="Recall some columns of your table from the others.",
+    group="Your data",
     order=35,
     main=("group_a", "group_b", "balance", "column_a", "column_b"),
     tabs={"Overview": [["b_from_a", "a_from_b"], ["errors"]]},
     equations=EQUATIONS,
-    presets=("Defaults", "Our best"),
 )

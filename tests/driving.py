@@ -132,7 +132,12 @@ class Visitor:
 
     def go(self, name):
         """Change page as a person does, keeping the visit."""
-        self.page.get_by_test_id("stHeader").get_by_role("link", name=name.title()).click()
+        from esncore.board.page import pages
+
+        header, group = self.page.get_by_test_id("stHeader"), pages()[name].group
+        header.get_by_text(group or name.title(), exact=True).first.click()
+        if group:
+            self.page.get_by_role("menuitem", name=name.title()).click()
         self.page.wait_for_selector(f".esn-stage[data-page={name}]")
         return self.rest()
 
@@ -155,6 +160,8 @@ class Visitor:
         return self.rest()
 
     def press(self, label):
+        if self.page.locator(".esn-folded:not(:visible)", has_text=label).count():
+            self.page.locator(".esn-unfold").click()
         self.page.get_by_role("button", name=label, exact=True).click()
         return self.rest()
 

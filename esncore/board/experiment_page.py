@@ -1,14 +1,14 @@
 """An experiment's page, from a short declaration."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from esncore import experiments, progress
 from esncore.board import dialogs, uploads
 from esncore.board.controls import action_button, button, toggle
 from esncore.board.links import Declaration, Form, Values, from_query
-from esncore.board.page import Files, Published, Task
+from esncore.board.page import LEARN, Files, Published, Task
 from esncore.board.run_page import Rows, RunPage, declared, declared_with_preset, names_in
 from esncore.board.scorecard_table import claim_story
 from esncore.board.state import Visitor
@@ -22,7 +22,27 @@ _PIN = Text("Pin as A", "Keep this result as A, then change things to compare.",
 _SEEDS = Switch("Seeds", "The median and range over several random draws.")
 _N_SEEDS = Number("Seeds", "How many random draws.", 2, 10, integer=True)
 _CLAIM = Text("Claim", "The row of the scorecard that leads here.")
-_PRESET_HELPS = ("Reset the settings.", "The settings with the lowest error that we found.")
+_BEST_HELP = "The settings with the lowest error that we found."
+_RESEARCH = {"label": "Research", "help": "Tabs for those who know the method.", "unfolds": True}
+
+
+@dataclass(frozen=True)
+class Paper:
+    """`short` fits on a button. `remark` tells a visitor whose result the page opens on."""
+
+    short: str
+    citation: str
+    remark: str
+
+
+SAKENAS = Paper(
+    "Šakėnas 2010", "Šakėnas (2010)", "This rough result comes from the paper's settings."
+)
+EMMERICH = Paper(
+    "Emmerich 2012",
+    "Emmerich, Reinhart and Steil (2012), as we adapted them",
+    "This rough result is the paper's method, adapted.",
+)
 
 
 class ExperimentPage(RunPage):
@@ -32,14 +52,17 @@ class ExperimentPage(RunPage):
     ----------
     name
         The experiment. Its settings and its view's settings must have different names.
-    invitation, order
-        The page's line on the home page, and its place in the navigation.
+    invitation, group, order
+        The page's line on the home page, and its place in the navigation. The groups are
+        "Learn", "The papers" and "Your data".
     main
         The settings in view, about six; the others are folded away by their `group`. The
         `controls` of the plots on show go above them, unless `main` gives them a place.
     tabs
         Rows of plot names for each tab. A list inside a row stacks its plots. The name of a
         `Sketch` view setting gives its canvas, and "players" gives the audio players.
+    research
+        The tabs that are folded away until a visitor asks for them, or a link opens one.
     equations
         Paragraphs with **bold** words, and LaTeX between single or double dollar signs.
     metrics
@@ -48,6 +71,9 @@ class ExperimentPage(RunPage):
         For a tab with a task of its own: its numbers, and the settings that it does not use.
     task
         The settings that choose the task, and so survive a change of preset.
+    paper
+        The paper that the preset `paper` follows. Its button names it, and the page offers our
+        best beside its result.
     presets
         The labels of the presets, for an experiment that is in neither paper.
     """
@@ -57,19 +83,23 @@ class ExperimentPage(RunPage):
         name: str,
         *,
         invitation: str,
+        group: str = LEARN,
         order: float = 50,
         main: Sequence[str],
         tabs: Mapping[str, Rows],
+        research: Sequence[str] = (),
         equations: str,
         metrics: Sequence[str] = (),
         tab_metrics: Mapping[str, Sequence[str]] | None = None,
         unused: Mapping[str, Sequence[str]] | None = None,
         task: Sequence[str] = (),
-        presets: tuple[str, str] = ("Paper's values", "Our best"),
+        paper: Paper | None = None,
+        presets: tuple[str, str] = ("Defaults", "Our best"),
     ) -> None:
-        super().__init__(name, invitation, order)
-        self.main, self.equations, self.task, self.presets = main, equations, task, presets
-        self.tabs, self.chosen_metrics = tabs, metrics
+        super().__init__(name, invitation, order, group)
+        self.main, self.equations, self.task, self.paper = main, equations, task, paper
+        self.presets = (f"Paper: {paper.short}", presets[1]) if paper else presets
+        self.tabs, self.research, self.chosen_metrics = tabs, research, metrics
         self.tab_metrics, self.unused = tab_metrics or {}, unused or {}
         self.tab_labels = {"-".join(label.lower().split()): label for label in tabs}
 
@@ -130,16 +160,15 @@ class ExperimentPage(RunPage):
         values = form.values
         pin = "" if values["pin"] else form.query({n: values[n] for n in self._plain_settings()})
         seeds = toggle("seeds", form) | {"label": f"{values['n_seeds']} seeds"}
+        presets = self._preset_buttons(form)
+        heading = {"title": self.name.title(), "summary": self.experiment(values).summary}
         return {
             "story": claim_story(values["claim"], values["preset"]),
-            "heading": {"title": self.name.title(), "summary": self.experiment(values).summary},
-            "presets": self._preset_buttons(form),
+            "heading": heading | self._offer(presets),
+            "presets": presets,
             "controls": self._groups(form, published),
             "rows": self.panels(form),
-            "tabs": [
-                button(label, "", {"tab": tab}, pressed=tab == values["tab"])
-                for tab, label in self.tab_labels.items()
-            ],
+            "tabs": self._tab_buttons(values["tab"]),
             "tools": [
                 button(_PIN.label, _PIN.help, {"pin": pin}, pressed=bool(values["pin"])),
                 *([seeds] if "seed" in values else []),
@@ -150,6 +179,23 @@ class ExperimentPage(RunPage):
                 action_button("Share and save", "A link, a script and the run's files.", "share"),
             ],
         }
+
+    def _offer(self, presets: list[dict[str, Any]]) -> dict[str, Any]:
+        """Our best, for as long as the result on show is the paper's."""
+        if not self.paper or len(presets) < 2:
+            return {}
+        paper, best = presets
+        return {
+            "offer": {"text": self.paper.remark, "sets": best["sets"], "isOn": paper["pressed"]}
+        }
+
+    def _tab_buttons(self, chosen: str) -> list[dict[str, Any]]:
+        tabs = [
+            button(label, "", {"tab": tab}, pressed=tab == chosen, folded=label in self.research)
+            for tab, label in self.tab_labels.items()
+        ]
+        tabs.sort(key=lambda each: each["folded"])
+        return [*tabs, _RESEARCH] if self.research else tabs
 
     def _groups(self, form: Form, published: Published) -> list[dict[str, Any]]:
         plots = self.figures(form.values).plots
@@ -174,6 +220,7 @@ class ExperimentPage(RunPage):
         kept = {*task, "seed", *(name for name, each in form.parameters.items() if each.of_file)}
         reset = [name for name in self._plain_settings() if name not in kept]
         paper, best = presets = [self.experiment({}).settings(name, **task) for name in PRESETS]
+        whose = f"The settings of {self.paper.citation}." if self.paper else "Reset the settings."
         buttons = [
             button(
                 label,
@@ -182,7 +229,7 @@ class ExperimentPage(RunPage):
                 pressed=all(form.values[each] == getattr(settings, each) for each in reset),
             )
             for name, label, help, settings in zip(
-                PRESETS, self.presets, _PRESET_HELPS, presets, strict=True
+                PRESETS, self.presets, (whose, _BEST_HELP), presets, strict=True
             )
         ]
         return buttons[:1] if paper == best else buttons

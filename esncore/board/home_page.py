@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from esncore.board.links import Declaration, Form, Values
-from esncore.board.page import Published, pages
+from esncore.board.page import Published, tour
 from esncore.board.run_page import Rows, RunPage, declared
 
 # A small, slow reservoir: near the best preset's error, and quick enough to follow a drag.
@@ -30,11 +30,9 @@ class HomePage(RunPage):
         return declaration | {"strength": (drift, default)}
 
     def layout(self, form: Form, published: Published) -> dict[str, Any]:
-        others = [page for page in pages().values() if page is not self]
-        others.sort(key=lambda page: page.name != "lessons")  # the way in comes first
         return {
             **self.words,
             "controls": self.controls({"": ["strength"]}, form, published),
             "rows": self.panels(form),
-            "tour": [(page.name, page.name.title(), page.invitation) for page in others],
+            "tour": tour(),
         }

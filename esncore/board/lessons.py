@@ -3,24 +3,27 @@
 import re
 import tomllib
 from collections.abc import Collection, Iterable
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 from esncore import experiments
-from esncore.experiments.parameters import File, Sketch
+from esncore.board.goals import Goal
+from esncore.experiments.parameters import File, Number, Parameter, Sketch
 from esncore.figures.plot import PLAYERS, figures_of
 from esncore.paths import ASSETS
 
 SHIPPED = ASSETS / "lessons"
 FOLDER_VARIABLE = "ESNCORE_LESSONS"
 MAX_BYTES = 100_000
+MAX_CHOICES = 6
 
 _FORMS: dict[object, tuple[type, str]] = {
     str: (str, "text in quotes"),
     list[str]: (list, "a list in brackets"),
     list[Any]: (list, "a list in brackets"),
-    dict[str, Any]: (dict, "a [settings] table"),
+    dict[str, Any]: (dict, "a table of names and values"),
+    Goal | None: (dict, "a table of names and values"),
 }
 
 
@@ -29,6 +32,8 @@ class Lesson:
     """One step of a course. `settings` go on top of the preset.
 
     Each item of `plots` is a row: a name, or a list of names and of lists of names to stack.
+    `choices` are offered for the prediction, and `answer` is the right one. `ranges` holds the two
+    ends of a control's slider.
     """
 
     title: str
@@ -42,6 +47,15 @@ class Lesson:
     metrics: list[str] = field(default_factory=list)
     preset: str = "paper"
     settings: dict[str, Any] = field(default_factory=dict)
+    chapter: str = ""
+    choices: list[str] = field(default_factory=list)
+    answer: str = ""
+    goal: Goal | None = None
+    ranges: dict[str, Any] = field(default_factory=dict)
+
+    def shown_metrics(self) -> list[str]:
+        is_missing = self.goal and self.goal.metric not in self.metrics
+        return [self.goal.metric, *self.metrics] if self.goal and is_missing else self.metrics
 
     def rows(self) -> list[list[Any]]:
         return [_listed(row) for row in self.plots]
@@ -60,9 +74,12 @@ class Lesson:
         parameters = {**experiment.settings_type.parameters(), **found.view_type.parameters()}
         settings = [name for name, each in parameters.items() if not isinstance(each, File)]
         controls = [name for name in settings if not isinstance(parameters[name], Sketch)]
+        if misplaced := [name for name in self.settings if name in _KEYS and name not in settings]:
+            raise ValueError(f"{misplaced[0]!r} is not a setting; move it above [settings].")
         _require("setting", self.settings, settings)
         _require("control", self.controls, controls)
-        _require("metric", self.metrics, experiment.metrics)
+        _require("metric", self.shown_metrics(), experiment.metrics)
+        self._check_exercise()
         stacks = [_listed(item) for row in self.rows() for item in row]
         if not (stacks and all(stacks) and all(self.rows())):
             raise ValueError("'plots' has an empty list; name a plot in it.")
@@ -79,6 +96,33 @@ class Lesson:
                         f"the control {name!r} has no effect with this {other}; "
                         f"change {other} under [settings], or add it to the controls."
                     )
+        for name, ends in self.ranges.items():
+            if name not in self.controls or not isinstance(parameters[name], Number):
+                raise ValueError(f"{name!r} has a range, but is not a slider among the controls.")
+            _check_range(name, ends, parameters[name], values[name])
+
+    def _check_exercise(self) -> None:
+        choices = self.choices
+        if not all(isinstance(each, str) and each.strip() for each in choices):
+            raise ValueError("each of the choices must be text in quotes.")
+        if choices and not 2 <= len(set(choices)) == len(choices) <= MAX_CHOICES:
+            raise ValueError(f"'choices' needs 2 to {MAX_CHOICES} texts that all differ.")
+        if self.answer and self.answer not in choices:
+            raise ValueError("'answer' must repeat one of the 'choices', letter for letter.")
+        if self.goal and not self.controls:
+            raise ValueError("a goal needs 'controls' with which to reach it.")
+
+
+_KEYS = [each.name for each in fields(Lesson)]
+
+
+def _check_range(name: str, ends: Any, parameter: Parameter, opening: float) -> None:
+    is_pair = isinstance(ends, list) and len(ends) == 2
+    if not (is_pair and all(type(end) in (int, float) for end in ends) and ends[0] < ends[1]):
+        raise ValueError(f"the range of {name!r} must be two numbers in brackets, the lower first.")
+    low, high = (parameter.parse(name, end) for end in ends)
+    if not low <= opening <= high:
+        raise ValueError(f"the range of {name!r} must include its opening value, {opening:g}.")
 
 
 def _listed(item: Any) -> list[Any]:
@@ -99,12 +143,14 @@ def _read(path: Path) -> Lesson:
         raise ValueError("it is not UTF-8 text; save it as that.") from None
     except tomllib.TOMLDecodeError as error:
         raise ValueError(f"it is not valid TOML: {error}.") from None
-    _require("key", table, [each.name for each in fields(Lesson)])
+    _require("key", table, _KEYS)
     for each in fields(Lesson):
         kind, form = _FORMS[each.type]
         is_required = each.default is MISSING and each.default_factory is MISSING
         if (is_required or each.name in table) and not isinstance(table.get(each.name), kind):
             raise ValueError(f"it needs {each.name!r}, as {form}.")
+    if "goal" in table:
+        table["goal"] = Goal.read(table["goal"])
     return Lesson(**table)
 
 
@@ -118,15 +164,19 @@ def read_lessons(folder: Path, *, check: bool = True) -> dict[str, Lesson]:
     """The folder's lessons in the order of their file names, by the name in their link.
 
     That name is the file's, less a leading number, so lessons can be reordered and links hold.
+    A lesson that names no chapter stays in that of the one before.
     `check` loads each lesson's experiment.
     """
     lessons: dict[str, Lesson] = {}
+    chapter = ""
     for path in sorted(folder.glob("[!.]*.[tT][oO][mM][lL]"), key=_place):
         _, name = _place(path)
         try:
             if name in lessons:
                 raise ValueError(f"another lesson is called {name!r} too; rename one.")
-            lessons[name] = _read(path)
+            lesson = _read(path)
+            chapter = lesson.chapter or chapter
+            lessons[name] = replace(lesson, chapter=chapter)
             if check:
                 lessons[name].check()
         except ValueError as error:

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 from esncore.board.links import Declaration, Form, Values
@@ -19,6 +20,8 @@ DISPLAY: Declaration = {
     "present": (Switch("Present", "Large type and thick lines, for a projector."), False),
     "hide": (Names("Hide", "Controls to leave out, and `navigation`."), ()),
 }
+# The sections of the navigation, in order. A page of no group stands before them.
+GROUPS = LEARN, PAPERS, YOUR_DATA = "Learn", "The papers", "Your data"
 Files = Mapping[str, UserFile]
 Published = Mapping[str, Any]
 
@@ -40,14 +43,17 @@ class Task:
 class Page(ABC):
     """All visitors share a page, so it holds no state of theirs.
 
-    `invitation` is the page's line on the home page, and `order` its place in the navigation.
+    `invitation` is the page's line on the home page, and `order` its place in its `group` of the
+    navigation.
     """
 
     # The value, if any, that all others depend on: when it changes, they start afresh.
     subject = ""
 
-    def __init__(self, name: str, invitation: str = "", order: float = 50) -> None:
-        self.name, self.invitation, self.order = name, invitation, order
+    def __init__(self, name: str, invitation: str = "", order: float = 50, group: str = "") -> None:
+        if group and group not in GROUPS:
+            raise ValueError(f"There is no group {group!r}; choose from {', '.join(GROUPS)}.")
+        self.name, self.invitation, self.order, self.group = name, invitation, order, group
 
     @abstractmethod
     def declare(self, given: Mapping[str, Any]) -> Declaration:
@@ -84,4 +90,18 @@ class Page(ABC):
 def pages() -> dict[str, Page]:
     """The `PAGE` of each file in `pages`, in the order of the navigation."""
     found = [runpy.run_path(str(path))["PAGE"] for path in (APP_ROOT / "pages").glob("[!._]*.py")]
-    return {page.name: page for page in sorted(found, key=lambda page: (page.order, page.name))}
+    found.sort(key=lambda page: (("", *GROUPS).index(page.group), page.order, page.name))
+    return {page.name: page for page in found}
+
+
+def pages_by_group() -> dict[str, list[Page]]:
+    return {group: list(each) for group, each in groupby(pages().values(), lambda page: page.group)}
+
+
+def tour() -> list[tuple[str, list[tuple[str, str, str]]]]:
+    """Each group with the link, the title and the invitation of its pages."""
+    return [
+        (group, [(page.name, page.name.title(), page.invitation) for page in members])
+        for group, members in pages_by_group().items()
+        if group
+    ]

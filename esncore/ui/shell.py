@@ -5,8 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 from streamlit.components.v2 import component
+from streamlit.navigation.page import StreamlitPage
 
-from esncore.board.page import pages
+from esncore.board.page import pages_by_group
 
 STATIC = Path(__file__).parent / "static"
 
@@ -16,13 +17,15 @@ def _mount_board(page: str) -> None:
     component("esncore_board", js=loader, isolate_styles=False)(key=page, data=page)
 
 
+def _entry(name: str) -> StreamlitPage:
+    mount = partial(_mount_board, name)
+    return st.Page(mount, title=name.title(), url_path=name, default=name == "home")
+
+
 def main() -> None:
     hidden = ",".join(st.query_params.get_all("hide")).split(",")
     current = st.navigation(
-        [
-            st.Page(partial(_mount_board, n), title=n.title(), url_path=n, default=n == "home")
-            for n in pages()
-        ],
+        {group: [_entry(page.name) for page in each] for group, each in pages_by_group().items()},
         position="hidden" if "navigation" in hidden else "top",
     )
     st.set_page_config(f"{current.title} · esncore", STATIC / "icon.svg", layout="wide")

@@ -31,7 +31,9 @@ def test_the_board_loads_no_host():
 def test_every_experiment_has_a_page_and_the_home_page_leads_to_all():
     assert set(experiments.NAMES) < set(pages())
     tour = Client("home").parts["tour"]
-    assert {href for href, _, invitation in tour if invitation} == set(pages()) - {"home"}
+    assert [group for group, _ in tour] == ["Learn", "The papers", "Your data"]
+    stops = [href for _, stops in tour for href, _, invitation in stops if invitation]
+    assert ["home", *stops] == list(pages()) and stops[0] == "lessons"
 
 
 @pytest.mark.parametrize("name", experiments.NAMES)
@@ -70,7 +72,7 @@ def test_a_preset_follows_the_task_and_keeps_the_seed():
     assert client.link == "preset=best&distortion=scale&seed=2"
     assert client.metric("nrmse") == nrmse("best", distortion="scale", seed=2)
     assert [button["pressed"] for button in client.parts["presets"]] == [False, True]
-    assert client.press("Paper's values").link == "distortion=scale&seed=2"
+    assert client.press("Paper: Šakėnas 2010").link == "distortion=scale&seed=2"
 
 
 def test_the_shared_link_spells_out_the_same_values():

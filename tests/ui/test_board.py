@@ -58,7 +58,7 @@ def test_keyboard_typing_and_labels(visit):
     assert visitor.metric("nrmse") == nrmse(spectral_radius=0.1234)
     assert visitor.type("spectral_radius", 99).value("spectral_radius") == 2
     assert visitor.type("spectral_radius", "").value("spectral_radius") == 2
-    assert visitor.press("Paper's values").metric("nrmse") == nrmse()
+    assert visitor.press("Paper: Šakėnas 2010").metric("nrmse") == nrmse()
 
 
 def test_a_phone_shows_plot_and_controls_and_takes_touch(visit):

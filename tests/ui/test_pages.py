@@ -33,7 +33,10 @@ def test_every_tab_draws_its_plots_from_this_server_alone(visit, installed, name
     page = visitor.open(name).page
     first = page.locator(".esn-graph").first.bounding_box()
     assert first["y"] + first["height"] <= 720
-    for tab in page.locator(".esn-tabs button").all():
+    if pages()[name].research:
+        assert not page.locator(".esn-folded").first.is_visible()
+        visitor.press("Research")
+    for tab in page.locator(".esn-tabs button:visible").all():
         tab.click()
         visitor.rest()
         for plot in page.locator(".esn-plot").all():
@@ -56,5 +59,4 @@ def test_the_home_page_is_live_and_leads_to_every_page(visit, installed):
     assert {"home", *links} == set(pages())
     tour.get_by_role("link", name="Lessons").click()
     visitor.page.wait_for_selector("[data-page=lessons] .main-svg")
-    visitor.page.get_by_test_id("stHeader").get_by_role("link", name="Scorecard").click()
-    visitor.page.wait_for_selector(".score table")
+    visitor.go("scorecard").page.wait_for_selector(".score table")

@@ -1,6 +1,6 @@
 // Shows what board/protocol.py replies. Every part is optional:
 //   on the stage: heading, readings, tabs, tools, diagnoses, notes, rows, "figure:<name>", players,
-//   "sound:<name>" and html; at the side: story, presets, controls and actions; below: tour.
+//   "sound:<name>" and html; at the side: story, presets, controls and actions; above: contents; below: tour.
 //
 // A host gives the board all that it needs of the outside:
 //   ask(request, content)  gives the reply, with its buffers
@@ -13,6 +13,7 @@ import { ButtonRow, ControlPanel, control } from "./controls.js";
 import { Dialog } from "./dialog.js";
 import { arrange, el, save } from "./dom.js";
 import { Hand } from "./hand.js";
+import { Contents, Goal, Story } from "./lesson.js";
 import { Players } from "./players.js";
 import { PlotPanel } from "./plot.js";
 import { Glossary, Status } from "./status.js";
@@ -71,7 +72,10 @@ export class Board {
     this.glossary = new Glossary();
     this.heading = el("div", { class: "esn-heading" });
     this.metrics = el("dl", { class: "esn-metrics" });
-    this.story = el("div", { class: "esn-story", "aria-live": "polite" });
+    this.story = new Story(this.inputs);
+    this.goal = new Goal();
+    this.contents = new Contents(this.inputs, this.#closed.signal);
+    this.bar = el("div", { class: "esn-bar" }, this.contents.element, tabs.element, tools.element);
     this.rows = el("div", { class: "esn-rows" });
     this.html = el("div");
     this.tour = el("nav", { class: "esn-tour" });
@@ -80,12 +84,13 @@ export class Board {
     // On a phone the side is a sheet over the plots, which this folds away.
     const onclick = () => (this.handle.ariaExpanded = this.handle.ariaExpanded !== "true");
     this.handle = el("button", { class: "esn-handle", "aria-expanded": true, onclick }, "Controls");
-    this.side = el("div", { class: "esn-side" }, this.handle, this.story, presets.element, this.controls.element, actions.element);
+    const beside = [this.story, presets, this.controls, this.goal, actions].map((each) => each.element);
+    this.side = el("div", { class: "esn-side" }, this.handle, ...beside);
     this.stage = el(
       "div",
       { class: "esn-stage", "data-page": this.page, "aria-busy": true },
       el("div", { class: "esn-top" }, this.heading, this.metrics),
-      el("div", { class: "esn-bar" }, tabs.element, tools.element),
+      this.bar,
       el("div", { class: "esn-line" }, this.status.element, this.glossary.element, draft, this.progress),
       this.rows,
       this.html,
@@ -187,17 +192,18 @@ export class Board {
     this.#ifChanged("controls", (groups) => this.controls.build(groups));
     this.#ifChanged("rows", (rows) => this.#buildRows(rows));
     this.#ifChanged("html", (html = "") => (this.html.innerHTML = html));
-    this.#ifChanged("heading", ({ title, summary } = {}) =>
-      this.heading.replaceChildren(el("h1", {}, title), el("p", {}, summary)),
+    this.#ifChanged("heading", ({ title, summary, offer } = {}) =>
+      this.heading.replaceChildren(el("h1", {}, title), el("p", {}, summary), offer ? offerLine(offer) : ""),
     );
-    this.#ifChanged("story", (paragraphs = []) => {
-      this.story.replaceChildren(...paragraphs.map(([lead, text]) => el("p", {}, el("b", {}, lead), text)));
-      this.side.scrollTop = 0;
+    this.#ifChanged("story", (paragraphs) => this.story.show(paragraphs) && (this.side.scrollTop = 0));
+    this.#ifChanged("contents", (chapters) => {
+      this.contents.show(chapters);
+      // A course's steps need the whole width for their titles.
+      if (chapters && this.bar.parentNode !== this.element) this.element.prepend(this.bar);
     });
-    this.#ifChanged("tour", (stops = []) =>
-      this.tour.replaceChildren(...stops.map(([href, title, text]) => el("a", { href }, el("b", {}, title), text))),
-    );
-    this.#ifChanged("readings", ({ tiles = [] } = {}) => {
+    this.#ifChanged("tour", (groups = []) => this.tour.replaceChildren(...groups.map(tourGroup)));
+    this.#ifChanged("readings", ({ tiles = [], goal } = {}) => {
+      this.goal.set(goal);
       this.metrics.replaceChildren(...tiles.map(metricTile));
       this.glossary.show(tiles);
     });
@@ -222,6 +228,7 @@ export class Board {
   }
 
   #markStale(isStale) {
+    this.goal.show(isStale("readings"));
     this.metrics.classList.toggle("esn-stale", Boolean(this.metrics.firstChild) && isStale("readings"));
     for (const { part, element } of this.#panels.values()) element.classList.toggle("esn-stale", Boolean(part) && isStale(part));
   }
@@ -251,6 +258,17 @@ export class Board {
     before.forEach((panel) => panel.close?.());
     this.handle.ariaExpanded = !this.rows.querySelector("canvas");
   }
+}
+
+// It keeps its room while it is off, so that the plots hold still.
+function offerLine({ text, sets, isOn }) {
+  const button = el("button", { "data-sets": JSON.stringify(sets) }, "See ours");
+  return el("div", { class: "esn-offer", style: isOn ? null : "visibility: hidden" }, text, button);
+}
+
+function tourGroup([title, stops]) {
+  const links = stops.map(([href, name, text]) => el("a", { href }, el("b", {}, name), text));
+  return el("section", {}, el("h2", {}, title), ...links);
 }
 
 function metricTile({ name, label, help, value, details }) {

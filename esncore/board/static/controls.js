@@ -220,6 +220,7 @@ export class ControlPanel {
 }
 
 // A row of buttons, each of which sets values or asks for an action.
+// Those that are `folded` are out of sight until one of them is on, or the one that `unfolds` is pressed.
 export class ButtonRow {
   constructor(className, inputs) {
     this.element = el("div", { class: className });
@@ -232,13 +233,17 @@ export class ButtonRow {
     const buttons = specs.map((spec, i) => {
       const button = this.element.children[i] ?? el("button", { onclick: () => this.#press(this.specs[i]) });
       if (button.textContent !== spec.label) button.textContent = spec.label;
+      button.className = spec.unfolds ? "esn-unfold" : spec.folded ? "esn-folded" : "";
       return Object.assign(button, { title: spec.help, ariaPressed: spec.pressed, disabled: !!spec.disabled });
     });
     arrange(this.element, buttons);
   }
 
-  #press({ action, sets }) {
-    if (action) this.inputs.act(action);
+  #press({ action, sets, unfolds }) {
+    if (unfolds) {
+      this.element.classList.add("esn-unfolded");
+      this.element.querySelector(".esn-folded").focus();
+    } else if (action) this.inputs.act(action);
     else this.inputs.set(sets);
   }
 
