@@ -6,17 +6,20 @@ again at once, so progress, partial results and newer values all take this one p
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import orjson
 
 from esncore.board import dialogs, uploads
+from esncore.board.controls import action_button
 from esncore.board.links import Values, from_query
 from esncore.board.page import DISPLAY, Page, Task, pages
 from esncore.board.parts import Part, part
 from esncore.board.state import PageState, Visitor
+from esncore.workers import memory
 from esncore.workers.jobs import Job
 from esncore.workers.turns import in_turn
 
@@ -25,6 +28,7 @@ from esncore.workers.turns import in_turn
 DRAG_WAIT_SECONDS = 1.0
 FIRST_WAIT_SECONDS = 0.15
 LATER_WAIT_SECONDS = 0.1
+_CANCEL = action_button("Cancel download", "Stop making the file.", "cancel")
 _NO_ROOM = (
     "The server has no room for this file beside its other visitors'. Try again later, upload a "
     "part of it, or start esncore with a larger --memory."
@@ -76,6 +80,11 @@ def answer(request: Request, visitor: Visitor) -> Reply:
     wait = DRAG_WAIT_SECONDS if request.is_dragging else FIRST_WAIT_SECONDS
     # The first reply goes at once, since the browser has scripts to load meanwhile.
     status = _advance_job(page, state, visitor, request, 0 if is_arrival else wait)
+    if request.action:
+        status |= _acted(page, *request.action, visitor)
+    if visitor.downloads:
+        is_idle = not (status["busy"] or request.changes)
+        status |= _advance_download(visitor, LATER_WAIT_SECONDS if is_idle else 0)
 
     buffers: list[bytes] = []
 
@@ -85,8 +94,10 @@ def answer(request: Request, visitor: Visitor) -> Reply:
 
     form = state.form
     computed = {name: item for name, item in state.published.items() if isinstance(item, Part)}
-    parts = {name: part(each) for name, each in page.layout(form, state.published).items()}
-    parts |= computed
+    layout = page.layout(form, state.published)
+    if visitor.downloads:
+        layout["tools"] = [_CANCEL, *layout.get("tools", ())]
+    parts = {name: part(each) for name, each in layout.items()} | computed
     new = {each.digest: each for each in parts.values() if each.digest not in request.have}
     reply = {
         "link": form.query(form.changed),
@@ -98,7 +109,6 @@ def answer(request: Request, visitor: Visitor) -> Reply:
         "stale": [name for name in computed if not state.is_current(name)],
         "bodies": {d: orjson.Fragment(each.body) for d, each in new.items() if not each.is_binary},
         "files": {d: attached(each.body) for d, each in new.items() if each.is_binary},
-        **(_acted(page, *request.action, visitor) if request.action else {}),
         **(dialogs.failure(_NO_ROOM) if request.content is None else {}),
     }
     return Reply(orjson.dumps(reply, default=attached), buffers)
@@ -165,15 +175,54 @@ def _advance_job(
         task = Task(
             form, visitor.files(form), state.published, request.is_dragging, request.listening
         )
-        state.job = Job(partial(page.work, task))
+        state.job = Job(partial(_work, page, task))
         state.job_values, state.is_for_drag = form.values, request.is_dragging
     if state.collect(wait):
         return {"busy": None, "error": state.job.error}
     return {"busy": {"doing": state.job.doing, "fraction": state.job.fraction}, "error": ""}
 
 
+def _work(page: Page, task: Task, job: Job) -> None:
+    with memory.for_units(_most_units(task.form.values)):
+        page.work(task, job)
+
+
+def _most_units(values: Values) -> int:
+    """Of the run, the pinned run, and the ends of a sweep's range."""
+    sizes = [value for name, value in values.items() if name.startswith("n_units")]
+    pinned = from_query(values.get("pin", "")).get("n_units", [])
+    return int(max([0, *sizes, *(int(n) for n in pinned if n.isdecimal() and len(n) < 6)]))
+
+
 def _acted(page: Page, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
+    if action == "cancel":
+        visitor.cancel_downloads()
+    elif action == "download":
+        # The file is of the run on screen now, whatever the visitor changes meanwhile.
+        now = replace(visitor, pages={page.name: copy(visitor.pages[page.name])})
+        visitor.downloads.append(Job(partial(_download, page, argument, now)))
+    else:
+        job = Job(lambda job: job.publish(in_turn(partial(page.act, action, argument, visitor))))
+        outcome, _ = job.collect(None)
+        return dialogs.failure(job.error) if job.error else outcome
+    return {}
+
+
+def _download(page: Page, name: str | None, visitor: Visitor, job: Job) -> None:
     """Making a file can be as much work as a run, so it takes its turn like one."""
-    job = Job(lambda job: job.publish(in_turn(partial(page.act, action, argument, visitor))))
-    outcome, _ = job.collect(None)
-    return dialogs.failure(job.error) if job.error else outcome
+    with memory.for_units(_most_units(visitor.pages[page.name].form.values)):
+        job.publish(in_turn(partial(page.act, "download", name, visitor)))
+
+
+def _advance_download(visitor: Visitor, wait: float) -> dict[str, Any]:
+    """The first file if it is ready, and the progress of what is left."""
+    job = visitor.downloads[0]
+    outcome, is_done = job.collect(wait)
+    if outcome or is_done:
+        del visitor.downloads[0]
+    if is_done and job.error:
+        outcome = dialogs.failure(job.error)
+    if not visitor.downloads:
+        return outcome
+    step = f": {job.doing[0].lower()}{job.doing[1:]}" if job.doing and not is_done else ""
+    return outcome | {"busy": {"doing": f"Making the file{step}", "fraction": job.fraction}}

@@ -55,6 +55,7 @@ class Visitor:
     page: str = ""
     pages: dict[str, PageState] = field(default_factory=dict)
     uploads: dict[str, UserFile] = field(default_factory=dict)
+    downloads: list[Job] = field(default_factory=list)  # under way, in the order asked for
 
     def files(self, form: Form) -> dict[str, UserFile]:
         """The uploads that the values name, by setting."""
@@ -76,6 +77,11 @@ class Visitor:
     def stop_work(self) -> None:
         for page in self.pages.values():
             page.stop()
+        self.cancel_downloads()
+
+    def cancel_downloads(self) -> None:
+        while self.downloads:
+            self.downloads.pop().cancel()
 
     def leave(self) -> None:
         """End the visitor's work, and drop their uploads and what was computed from those."""

@@ -1,23 +1,30 @@
 """A shared server's one budget of memory, for uploads, caches and work under way.
 
-What counts is the measured size of the server and its worker processes, so that no experiment has
-to estimate its own. A visitor who has the server alone is not limited.
+There is one rule, `Budget.has_room`: whatever is about to take memory claims an amount, and goes
+ahead only if that fits beside the server's measured size and the claims of the others. A visitor
+who has the server alone is not limited.
 """
 
 import ctypes
 import platform
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 import psutil
 
 from esncore.experiments import stages
 
 DEFAULT_GIGABYTES = 2.0
-# Memory is only looked at between steps of the work, so this much is kept free for those steps.
-RESERVE = 450e6
+# Claims are estimates, so this much always stays free.
+MARGIN = 150e6
+# Work that finds no room waits for large work to end. If there is none, it is soon refused.
+LARGE = 250e6
+REFUSE_AFTER_SECONDS = 3.0
+# A run holds about 17 matrices of units by units in float64, which dwarf all else when it is large.
+_BYTES_A_SQUARED_UNIT = 135
 _READING_BYTES_A_BYTE = 4
 TOO_LARGE = (
     "This needs more memory than the server has for each of its visitors; use fewer units or a "
@@ -26,12 +33,29 @@ TOO_LARGE = (
 _WORKERS_FRESH_SECONDS = 0.25
 _M_ARENA_MAX = -8
 _glibc = ctypes.CDLL("libc.so.6") if platform.libc_ver()[0] == "glibc" else None
+_expected: ContextVar[float] = ContextVar("expected", default=0.0)
+
+
+@contextmanager
+def for_units(n_units: int) -> Iterator[None]:
+    """The block's work runs networks of up to this size, and so claims at least what they take."""
+    token = _expected.set(_BYTES_A_SQUARED_UNIT * n_units**2)
+    try:
+        yield
+    finally:
+        _expected.reset(token)
+
+
+def expected_bytes() -> float:
+    return _expected.get()
 
 
 class Budget:
     def __init__(self) -> None:
         self.size = DEFAULT_GIGABYTES * 1e9
         self.n_visitors = 0
+        self._claims: dict[object, float] = {}
+        self._hopeless_since: dict[object, float] = {}
         self._uploads: dict[object, int] = {}
         self._workers = (0, -float("inf"))  # their size, and when it was measured
         self._lock = threading.Lock()
@@ -55,26 +79,52 @@ class Budget:
         """Reserve `size` bytes for all of a visitor's uploads, if there is room for that."""
         with self._lock:
             more = size - self._uploads.get(visitor, 0)
-            if more > 0 and self.is_shared:
-                # All may be read at once, but a small file is not to blame for the large ones.
-                alike = sum(min(each, more) for each in self._uploads.values())
-                if not self.has_room(RESERVE + _READING_BYTES_A_BYTE * (alike + more)):
-                    return False
+            # The others' uploads may be read at the same time.
+            reading = [_READING_BYTES_A_BYTE * each for each in self._uploads.values()]
+            if more > 0 and not self.has_room(_READING_BYTES_A_BYTE * more, reading):
+                return False
             self._uploads[visitor] = size
             return True
 
-    def has_room(self, size: float) -> bool:
-        """Whether that much is free, if need be after the cache has given up what it holds."""
-        if not self.is_shared or self._used() + size <= self.size:
-            return True
-        release_freed_memory()
-        stages.evict(self._used() + size - self.size)
-        release_freed_memory()
-        return self._used() + size <= self.size
+    def claim(self, work: object, size: float) -> bool:
+        """Reserve `size` bytes until `release`, if there is room for that."""
+        with self._lock:
+            others = [claim for each, claim in self._claims.items() if each is not work]
+            if fits := self.has_room(size, others):
+                self._claims[work] = size
+            if fits or max(others, default=0) >= LARGE:
+                self._hopeless_since.pop(work, None)
+            else:
+                self._hopeless_since.setdefault(work, time.monotonic())
+            return fits
 
-    def could_free(self, size: float) -> bool:
-        """As `has_room`, but the cache is left as it is."""
-        return not self.is_shared or self._used() - stages.cached_bytes() + size <= self.size
+    def release(self, work: object) -> None:
+        with self._lock:
+            self._claims.pop(work, None)
+            self._hopeless_since.pop(work, None)
+
+    def is_only_claim(self, work: object) -> bool:
+        return list(self._claims) == [work]
+
+    def refuse_if_hopeless(self, work: object) -> None:
+        now = time.monotonic()
+        if now - self._hopeless_since.get(work, now) > REFUSE_AFTER_SECONDS:
+            raise ValueError(TOO_LARGE)
+
+    def has_room(self, size: float = 0, others: Iterable[float] = ()) -> bool:
+        """Whether a claim fits, if need be after the cache has made way for it.
+
+        No other claim counts for more than this one, so large work cannot lock out small work.
+        """
+        if not self.is_shared:
+            return True
+        limit = self.size - MARGIN - size - sum(min(each, size) for each in others)
+        if self._used() > limit:
+            release_freed_memory()
+            if 0 < (excess := self._used() - limit) <= stages.cached_bytes() or not size:
+                stages.evict(excess)
+                release_freed_memory()
+        return self._used() <= limit
 
     def _used(self) -> int:
         server = psutil.Process()

@@ -36,6 +36,9 @@ BATCH_SECONDS = 0.1
 # Quick items can be followed by slow ones, and a batch cannot be split.
 MAX_BATCH = 32
 SLOW_SECONDS = 1.0
+# Processor time that unwanted work gets to reach its next report. A new worker takes about two.
+ABANDONED_SECONDS = 1.0
+_WATCH_EVERY_SECONDS = 0.1
 _ONE_THREAD = {
     f"{library}_THREADS": "1"
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
@@ -51,7 +54,9 @@ warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 _lock = threading.Lock()
 _shared: ProcessPoolExecutor | None = None
 _shared_unfinished: set[Future[Any]] = set()
-_private_leases: set[str] = set()  # in a worker
+# In a worker:
+_private_leases: set[str] = set()
+_current_lease: str | None = None
 
 
 def on_threads(
@@ -89,7 +94,7 @@ def in_background(
     """
     # Another process can see this folder, and stops its work when the folder has gone.
     with TemporaryDirectory(prefix="esncore-") as lease:
-        wanted_work = partial(_while, partial(_is_leased, lease, is_private), work)
+        wanted_work = partial(_while_leased, lease, is_private, work)
         yield from _batches(wanted_work, items, _submit_shared, N_SHARED, _shared_unfinished)
 
 
@@ -108,8 +113,9 @@ def _batches(
     unfinished: set[Future[Any]],
 ) -> Batches[Result]:
     """`unfinished` holds the batches of every loop that uses these workers."""
-    waiting, mine = deque(items), list[Future[Any]]()
-    size, may_queue, rests_until = 1, 1, 0.0
+    waiting, mine = deque(items), dict[Future[Any], list[Item]]()
+    size, may_queue, rests_until, may_retry = 1, 1, 0.0, True
+    budget, next_batch = memory.budget, object()
 
     def has_turn() -> bool:
         is_any_idle = sum(not future.done() for future in unfinished.copy()) < n_workers
@@ -118,17 +124,29 @@ def _batches(
     try:
         while waiting or mine:
             progress.report("")
-            if not memory.budget.has_room(memory.RESERVE / 2):
+            if not budget.has_room():
                 raise ValueError(memory.TOO_LARGE)
             while waiting and len(mine) <= n_workers and has_turn():
+                if not budget.claim(next_batch, memory.expected_bytes()):
+                    budget.refuse_if_hopeless(next_batch)
+                    time.sleep(0 if mine else BATCH_SECONDS)
+                    break
                 batch = [waiting.popleft() for _ in range(min(size, len(waiting)))]
-                mine.append(submit(_timed, work, batch))
-                unfinished.add(mine[-1])
-                mine[-1].add_done_callback(unfinished.discard)
+                mine[future := submit(_timed, work, batch)] = batch
+                unfinished.add(future)
+                future.add_done_callback(unfinished.discard)
+                future.add_done_callback(partial(_release, budget, next_batch))
+                next_batch = object()
             futures.wait(mine or unfinished.copy(), BATCH_SECONDS, futures.FIRST_COMPLETED)
             if done := next((future for future in mine if future.done()), None):
-                mine.remove(done)
-                results, seconds = done.result()
+                if may_retry and isinstance(done.exception(), futures.BrokenExecutor):
+                    # Another loop's work may have ended the workers.
+                    futures.wait(mine)
+                    waiting.extendleft(reversed([item for each in mine.values() for item in each]))
+                    mine, may_retry = {}, False
+                    continue
+                del mine[done]
+                (results, seconds), may_retry = done.result(), True
                 fitting = int(BATCH_SECONDS * len(results) / (seconds + 1e-6))
                 size = min(max(fitting, 1), 2 * size, MAX_BATCH)
                 # After a slow batch, others get the workers for as long as it had them.
@@ -141,8 +159,13 @@ def _batches(
     except ShutdownExecutorError:
         raise ValueError("The server is stopping; start it again.") from None
     finally:
+        budget.release(next_batch)
         for future in mine:
             future.cancel()
+
+
+def _release(budget: memory.Budget, batch: object, _: Future[Any]) -> None:
+    budget.release(batch)
 
 
 def _while(is_wanted: Callable[[], bool], work: Callable[[Item], Result], item: Item) -> Result:
@@ -155,18 +178,31 @@ def _while(is_wanted: Callable[[], bool], work: Callable[[Item], Result], item: 
         return work(item)
 
 
-def _is_leased(lease: str, is_private: bool) -> bool:
+def _while_leased(
+    lease: str, is_private: bool, work: Callable[[Item], Result], item: Item
+) -> Result:
+    global _current_lease
     if is_private:
         _private_leases.add(lease)
-    return Path(lease).exists()
+    _current_lease = lease
+    try:
+        return _while(Path(lease).exists, work, item)
+    finally:
+        _current_lease = None
 
 
-def _clear_cache_after_private_work() -> None:
+def _watch_leases() -> None:
+    """Forget private work that has ended, and end the process if unwanted work does not stop."""
+    last_wanted = time.process_time()
     while True:
-        time.sleep(0.5)
+        time.sleep(_WATCH_EVERY_SECONDS)
         if ended := {lease for lease in _private_leases.copy() if not Path(lease).exists()}:
             _private_leases.difference_update(ended)
             clear_cache()
+        if (lease := _current_lease) is None or Path(lease).exists():
+            last_wanted = time.process_time()
+        elif time.process_time() - last_wanted > ABANDONED_SECONDS:
+            os._exit(1)
 
 
 def _timed(work: Callable[[Item], Result], batch: list[Item]) -> tuple[list[Result], float]:
@@ -207,6 +243,6 @@ def _prepare(parent: int) -> None:
 def _prepare_shared(parent: int) -> None:
     _prepare(parent)
     limit_cache(SHARED_CACHE_BYTES)
-    threading.Thread(target=_clear_cache_after_private_work, daemon=True).start()
+    threading.Thread(target=_watch_leases, daemon=True).start()
     if sys.platform != "win32":
         os.nice(10)

@@ -52,7 +52,10 @@ class Client:
         return self.act(*button["action"]) if "action" in button else self.set(**button["sets"])
 
     def act(self, action, argument=None):
-        return self.send(action=(action, argument))
+        self.send(action=(action, argument))
+        while action == "download" and self.visitor.downloads:
+            self.send()
+        return self
 
     def reconnect(self):
         """As after a restart of the server, with nothing sent again but the link."""

@@ -1,5 +1,6 @@
 """The board as a function of requests, with no host and no browser."""
 
+import json
 import subprocess
 import sys
 import threading
@@ -11,6 +12,7 @@ from esncore.board.page import pages
 from esncore.board.run_page import names_in
 from esncore.board.state import Visitor
 from esncore.experiments import sine
+from esncore.export import files
 from esncore.figures.plot import PLAYERS, figures_of
 from tests.board.client import Client
 
@@ -161,3 +163,28 @@ def test_speech_sends_four_clips_and_only_ours_again():
     client.set(g_spectrum=0.3)
     changed = [name for name, clip in clips.items() if client.parts[f"sound:{name}"] != clip]
     assert changed == ["resynthesized"]
+
+
+def test_a_download_shows_progress_leaves_the_page_live_and_can_be_cancelled(monkeypatch):
+    is_ready, make = threading.Event(), files.summary_json
+
+    def slowly(result):
+        while not is_ready.wait(0.005):
+            progress.report("Adding up", 0.5)
+        return make(result)
+
+    monkeypatch.setattr(files, "summary_json", slowly)
+    client = Client("sine", "leak_rate=0.3").send(action=("download", "result.json"))
+    while client.reply["busy"] != {"doing": "Making the file: adding up", "fraction": 0.5}:
+        assert client.send().reply["busy"]
+    (job,) = client.visitor.downloads
+    assert not client.press("Cancel download").reply["busy"]
+    assert job.collect(60) == ({}, True)
+
+    client.send(action=("download", "result.json")).send(changes={"leak_rate": 0.6})
+    while client.reply["stale"]:
+        client.send()
+    is_ready.set()
+    while "save" not in client.send().reply:
+        assert client.reply["busy"]
+    assert json.loads(client.saved()[1])["settings"]["leak_rate"] == 0.3

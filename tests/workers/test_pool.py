@@ -103,6 +103,24 @@ def test_leaving_the_loop_frees_the_shared_workers():
     assert results(pool.in_background(abs, [-1])) == [1]
 
 
+def test_unwanted_work_that_never_reports_is_ended_and_other_loops_go_on(monkeypatch, tmp_path):
+    def endless(marker):
+        marker.touch()
+        while True:
+            pass
+
+    def leave_once_started(*_):
+        if (tmp_path / "started").exists():
+            raise InterruptedError
+
+    monkeypatch.setattr(pool, "N_SHARED", 1)
+    monkeypatch.setattr(pool, "_shared", None)
+    with progress.listening(leave_once_started), pytest.raises(InterruptedError):
+        next(pool.in_background(endless, [tmp_path / "started"]))
+    assert results(pool.in_background(abs, [-1, -2])) == [1, 2]
+    pool.stop()
+
+
 def test_a_worker_keeps_nothing_of_private_work(monkeypatch):
     def remember(_):
         stages.stage(lambda s: "private")(sine.Settings())

@@ -8,16 +8,20 @@ import pytest
 
 from esncore import progress
 from esncore.experiments import sine, stages
-from esncore.workers import memory, turns
+from esncore.workers import memory, pool, turns
 from esncore.workers.jobs import Job
 
 
 class Work:
     """Runs in turn until it is released, and counts how often it was started."""
 
-    def __init__(self, level=turns.QUICK):
+    def __init__(self, level=turns.QUICK, n_units=0):
         self.release, self.is_running, self.n_starts = threading.Event(), False, 0
-        self.job = Job(lambda job: turns.in_turn(self.run, level))
+        self.job = Job(lambda job: self.take_turn(level, n_units))
+
+    def take_turn(self, level, n_units):
+        with memory.for_units(n_units):
+            turns.in_turn(self.run, level)
 
     def run(self):
         self.n_starts, self.is_running = self.n_starts + 1, True
@@ -39,11 +43,11 @@ def until(condition):
 def start(monkeypatch):
     monkeypatch.setattr(turns, "_PLACES", (2, 2, 3, 1))
     started = []
-    yield lambda *level: started.append(Work(*level)) or started[-1]
+    yield lambda *level, **size: started.append(Work(*level, **size)) or started[-1]
     for work in started:
         work.job.cancel()
     until(lambda: all(work.job.done for work in started))
-    assert not any([*turns._running, *turns._waiting])
+    assert not (turns._running or turns._waiting or memory.budget._claims)
 
 
 @pytest.fixture
@@ -58,7 +62,7 @@ def budget(monkeypatch):
 def test_heavy_work_waits_its_turn_and_holds_up_no_quick_work(start, monkeypatch):
     monkeypatch.setattr(turns, "SLICES", (0.002, 0.002, 0.002, 1000))
     heavy = [start() for _ in range(4)]
-    until(lambda: len(turns._waiting[turns.HEAVY]) == 3)
+    until(lambda: [turn.level for turn in turns._waiting] == [turns.HEAVY] * 3)
     assert sum(work.is_running for work in heavy) == 1
     assert turns.in_turn(lambda: 42) == 42
     for work in heavy:
@@ -77,17 +81,52 @@ def test_heavy_work_gives_way_to_other_heavy_work(start, monkeypatch):
     until(lambda: min(first.n_starts, second.n_starts) >= 2)
 
 
-def test_when_memory_is_short_the_longest_work_waits_and_work_too_large_is_refused(start, budget):
-    heavy, ordinary = start(turns.HEAVY), start(turns.ORDINARY)
-    until(lambda: heavy.is_running and ordinary.is_running)
-    budget.used = budget.size - 0.9 * memory.RESERVE
-    until(lambda: "memory" in heavy.job.doing)
-    assert ordinary.n_starts == 1
-    ordinary.release.set()
-    until(lambda: ordinary.job.done)
+def test_large_work_starts_only_if_its_claim_fits_and_never_locks_out_small_work(
+    budget, start, monkeypatch
+):
+    monkeypatch.setattr(turns, "SLICES", (1000,) * 4)
+    budget.used = 500e6
+    large = [start(n_units=2000) for _ in range(4)]
+    until(lambda: len(turns._waiting) == 2 and sum(work.is_running for work in large) == 2)
+    budget.used = 1600e6  # the two have taken what they claimed
+    assert turns.in_turn(lambda: 42) == 42
+    assert sum(work.n_starts for work in large) == 2
+    budget.used = 500e6
+    for work in large:
+        work.release.set()
+    until(lambda: all(work.job.done and not work.job.error for work in large))
+
+
+def test_large_work_takes_turns_where_there_is_room_for_one(budget, start, monkeypatch):
+    monkeypatch.setattr(turns, "SLICES", (1, 1, 0.005, 0.005))
+    budget.used = 1000e6
+    first, second = start(n_units=2000), start(n_units=2000)
+    until(lambda: min(first.n_starts, second.n_starts) >= 2)
+
+
+def test_work_that_outgrows_the_budget_waits_for_twice_its_claim(budget, start, monkeypatch):
+    monkeypatch.setattr(turns, "SLICES", (1000,) * 4)
+    first = start(turns.SLOW)
+    budget.claim(other := object(), memory.LARGE)
+    until(lambda: first.is_running)
     budget.used = budget.size
-    until(lambda: heavy.job.done)
-    assert heavy.job.error == memory.TOO_LARGE
+    until(lambda: [turn.claim for turn in turns._waiting] == [2 * memory.LARGE])
+    budget.used = 0
+    budget.release(other)
+    until(lambda: first.n_starts == 2)
+    budget.used = budget.size  # with nobody else to blame
+    until(lambda: first.job.done)
+    assert first.job.error == memory.TOO_LARGE
+
+
+def test_work_that_would_not_fit_alone_is_refused_before_it_starts(budget, start, monkeypatch):
+    monkeypatch.setattr(memory, "REFUSE_AFTER_SECONDS", 0)
+    budget.used = 1500e6
+    work = start(n_units=2000)
+    until(lambda: work.job.done)
+    assert (work.job.error, work.n_starts) == (memory.TOO_LARGE, 0)
+    with memory.for_units(2000), pytest.raises(ValueError, match="more memory"):
+        next(pool.in_background(abs, [1]))
 
 
 def test_the_cache_gives_way_before_any_work_does(budget):
@@ -95,7 +134,7 @@ def test_the_cache_gives_way_before_any_work_does(budget):
     cached = stages.stage(lambda s: calls.append(s) or np.zeros(1000))
     cached(sine.Settings())
     budget.used = 10 * budget.size
-    assert not budget.has_room(1)
+    assert not budget.has_room()
     cached(sine.Settings())
     assert len(calls) == 2
 
