@@ -1,15 +1,17 @@
-"""The sweep page: a map of one metric over one or two settings of any experiment."""
+"""The sweep page: a map of one metric over one or two settings of any experiment.
+
+`esncore.sweep` is imported where it is used: it takes seconds, and listing the pages must not wait.
+"""
 
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from esncore import experiments
-from esncore import sweep as sweeps
 from esncore.board import dialogs, uploads
 from esncore.board.controls import action_button, button, toggle
 from esncore.board.links import Declaration, Form, Values, value_of
@@ -19,10 +21,12 @@ from esncore.board.readings import number_text
 from esncore.board.run_page import RunPage, declared_with_preset
 from esncore.board.state import Visitor
 from esncore.experiments.parameters import Choice, Number, Switch
-from esncore.figures.sweep import landscape_figure
 from esncore.figures.theme import finished
 from esncore.workers.jobs import Job
 from esncore.workers.turns import ORDINARY, in_turn
+
+if TYPE_CHECKING:
+    from esncore.sweep import Landscape, Sweep
 
 _EXPERIMENT = Choice(
     "Experiment", "The one to run in every cell.", {n: n.title() for n in experiments.NAMES}
@@ -54,6 +58,7 @@ _MAP = {
     "width": 1,
     "click": "open",
 }
+_PREVIEW_CELLS = 9
 _SUMMARY = "Run an experiment over a grid of settings, and see the whole landscape at once."
 
 
@@ -73,10 +78,12 @@ class SweepPage(RunPage):
         return files | {n: v for n, v in form.changed.items() if form.parameters[n].of_file} | given
 
     def declare(self, given: Mapping[str, Any]) -> Declaration:
+        from esncore.sweep import sweepable
+
         experiment = self.experiment(given)
         settings = declared_with_preset(experiment, given)
         fixed = Form.filled(settings, given).values
-        numbers = {n: p for n, p in sweeps.sweepable(experiment).items() if p.matters(fixed.get)}
+        numbers = {n: p for n, p in sweepable(experiment).items() if p.matters(fixed.get)}
         labels = {name: parameter.label for name, parameter in numbers.items()}
         preferred = dict.fromkeys(["spectral_radius", "leak_rate", *numbers])
         usual = [name for name in preferred if name in numbers]
@@ -104,7 +111,9 @@ class SweepPage(RunPage):
             **settings,
         }
 
-    def _sweep(self, values: Values, files: Files) -> sweeps.Sweep:
+    def _sweep(self, values: Values, files: Files) -> "Sweep":
+        from esncore import sweep as sweeps
+
         experiment = self.experiment(values)
         axes = tuple(
             sweeps.make_axis(
@@ -121,6 +130,9 @@ class SweepPage(RunPage):
         return sweeps.Sweep(experiment.name, self.settings(values, files), axes, values["n_seeds"])
 
     def work(self, task: Task, job: Job) -> None:
+        from esncore import sweep as sweeps
+        from esncore.figures.sweep import landscape_figure
+
         values, last = task.form.values, task.last
         sweep = self._sweep(values, task.files)
         is_same = "landscape" in last and last["landscape"].sweep == sweep
@@ -140,12 +152,19 @@ class SweepPage(RunPage):
                 }
             )
 
+        def add(batch: list[sweeps.Outcome]) -> None:
+            landscape.add(batch)
+            outcomes.update({outcome.cell: outcome for outcome in batch})
+            publish()
+
+        if not task.form.changed and not outcomes:
+            # The opening map's runs are quick, while a worker may need seconds to start.
+            first = sweep.cells()[:_PREVIEW_CELLS]
+            add(in_turn(lambda: [sweeps.run_cell(sweep, cell) for cell in first]))
         if not values["stopped"]:
             with closing(sweeps.in_background(sweep)) as batches:
                 for batch in batches:
-                    landscape.add(batch)
-                    outcomes |= {outcome.cell: outcome for outcome in batch}
-                    publish()
+                    add(batch)
         publish()
         if values["edge"] and sweeps.has_edge(sweep) and not values["stopped"]:
             publish(in_turn(partial(sweeps.edge_of_stability, sweep), ORDINARY))
@@ -190,7 +209,9 @@ class SweepPage(RunPage):
             raise ValueError("There is no map for these settings yet.")
         sweep = state.published["landscape"].sweep
         if action == "download":
-            table = sweeps.csv_bytes(sweep, state.published["outcomes"].values())
+            from esncore.sweep import csv_bytes
+
+            table = csv_bytes(sweep, state.published["outcomes"].values())
             return {"save": (f"{sweep.name}-sweep.csv", table)}
         place = tuple(int(index) for index in argument.split(","))
         names = ("preset", *sweep.settings.parameters())
@@ -200,12 +221,14 @@ class SweepPage(RunPage):
         return {"open": f"{sweep.name}?{query}{seeds}"}
 
 
-def _notes(landscape: sweeps.Landscape, metric: str, edge: Any) -> list[str]:
+def _notes(landscape: "Landscape", metric: str, edge: Any) -> list[str]:
+    from esncore.sweep import sweepable
+
     sweep, sentences = landscape.sweep, []
     if landscape.fraction_done < 1:
         sentences.append(f"Preview, from {int(100 * landscape.fraction_done)}% of the runs.")
     if best := landscape.best(metric):
-        numbers, changes = sweeps.sweepable(sweep.experiment), sweep.changes(best)
+        numbers, changes = sweepable(sweep.experiment), sweep.changes(best)
         at = ", ".join(f"{numbers[a.name].label.lower()} {changes[a.name]:.3g}" for a in sweep.axes)
         sentences.append(f"Best: {number_text(landscape.medians(metric)[best])} at {at}.")
     if edge and np.isnan(edge["spectral_radius"]).all():

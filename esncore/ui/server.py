@@ -1,6 +1,7 @@
 """What the server adds to Streamlit's own: the board's routes, a guard, and a warm start."""
 
 import gc
+import sys
 import threading
 import time
 from collections.abc import AsyncIterator
@@ -18,11 +19,15 @@ from starlette.routing import Mount, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from esncore import experiments
 from esncore.ui import connection
 from esncore.ui.address import is_loopback, url_for
 from esncore.workers import memory, pool
 
 _FIRST_PAGE_SECONDS = 2
+# After each call into numpy, a thread may wait this long for one that runs Python. The usual
+# 5 ms add up to seconds for a run beside an import.
+_SWITCH_SECONDS = 0.0005
 # The pattern matches under any base path.
 _ROOT = "/{base:path}_esncore"
 ROUTES = [
@@ -58,10 +63,21 @@ def _refusing_other_names(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
-MIDDLEWARE = [Middleware(_refusing_other_names)]
+def _uncompressed_on_this_computer(app: ASGIApp) -> ASGIApp:
+    """Compressing plotly.js would hold up the first plot, and here it saves nothing."""
+
+    async def plain(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and is_loopback(f"//{Headers(scope=scope).get('host', '')}"):
+            scope["headers"] = [pair for pair in scope["headers"] if pair[0] != b"accept-encoding"]
+        await app(scope, receive, send)
+
+    return plain
 
 
-def _warm_up() -> None:
+MIDDLEWARE = [Middleware(_refusing_other_names), Middleware(_uncompressed_on_this_computer)]
+
+
+def _prepare_first_page() -> None:
     import joblib
     import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
     from threadpoolctl import threadpool_limits
@@ -69,22 +85,31 @@ def _warm_up() -> None:
     # With many visitors, BLAS threads fight over the cores and everyone waits.
     threadpool_limits(1)
 
-    from esncore import experiments
     from esncore.experiments.parallel import spare_cores
 
     for _ in range(joblib.cpu_count() - 1):
         spare_cores.release()
     sine = experiments.get("sine")
     sine.run(sine.settings())
+
+
+def _warm_up() -> None:
+    gc.disable()  # imports make many objects and little garbage
+    try:
+        _prepare_first_page()
+    finally:
+        gc.freeze()  # keeps the libraries' objects out of every later collection
+        gc.enable()
     time.sleep(_FIRST_PAGE_SECONDS)  # the browser needs the cores for its first page
     for name in experiments.NAMES:
         experiments.get(name).warm_up()
-    gc.freeze()  # keeps the libraries' objects out of every later collection
+    gc.freeze()
 
 
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
     memory.share_one_heap()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     threading.Thread(target=_warm_up, daemon=True).start()
     yield
     pool.stop()

@@ -30,6 +30,14 @@ def test_the_board_loads_no_host():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
+def test_listing_the_pages_loads_no_slow_library():
+    code = (
+        "import sys; from esncore.board.page import pages; pages();"
+        "print([name for name in ('sklearn', 'numba', 'pandas') if name in sys.modules])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
 def test_every_experiment_has_a_page_and_the_home_page_leads_to_all():
     assert set(experiments.NAMES) < set(pages())
     tour = Client("home").parts["tour"]

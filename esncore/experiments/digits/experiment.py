@@ -100,4 +100,5 @@ EXPERIMENT = _Digits(
     curves=curves,
     models=models,
     reservoir=reservoir,
+    warm_up=lambda: measure(Settings()),
 )
