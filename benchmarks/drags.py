@@ -21,8 +21,9 @@ WATCH = """() => {
   [window.paints, window.exact] = [[], undefined];
   let pending = false;
   const painted = () => { pending = false; paints.push(performance.now()); };
+  const isDrawn = (c) => c.attributeName === "data-drawn" || c.target.closest?.(".cartesianlayer");
   new MutationObserver((changes) => {
-    if (pending || !changes.some((c) => c.target.closest?.(".cartesianlayer"))) return;
+    if (pending || !changes.some(isDrawn)) return;
     pending = true;
     requestAnimationFrame(() => setTimeout(painted));
   }).observe(document.body, {subtree: true, attributes: true, childList: true});

@@ -62,6 +62,7 @@ PAGE = DigitsPage(
     main=("strength", "delay", "spectral_radius", "leak_rate", "input_scale", "n_features"),
     tabs={
         "Overview": [["strips"], ["errors"]],
+        "Network": [["network"]],
         "Features": [["maps", ["scores", "errors"]]],
         "Slide a digit": [["sliding_digit", ["chosen_feature", "last_feature"]]],
         "Modules": [["module_rows", "architectures"], ["module_maps"]],

@@ -33,6 +33,7 @@ PAGE = ExperimentPage(
     main=("input", "spectral_radius", "leak_rate", "input_scale", "bias_scale", "n_units"),
     tabs={
         "Echo": [[["traces", "echo"], "eigenvalues"]],
+        "Network": [["network"]],
         "Stability": [["distance"], ["traces", "saturation"]],
         "Memory": [["memory"], ["echo", "saturation"]],
     },

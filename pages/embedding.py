@@ -36,6 +36,7 @@ PAGE = ExperimentPage(
     tabs={
         "Drag": [["map", ["morph", "shares"]]],
         "Draw": [["sketch", "landing", ["drawn", "picked"]]],
+        "Network": [["network"]],
         "Step by step": [["path", ["forming", "residuals"]]],
         "Both directions": [["embedded", "generated"]],
         "Errors": [["errors"], ["shares"]],

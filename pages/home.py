@@ -2,11 +2,10 @@ from esncore.board.home_page import HomePage
 
 PAGE = HomePage(
     "Reservoir computing, live",
-    "A reservoir is a fixed, random network whose echoes of an input are so rich that a weighted "
-    "sum of them can solve hard problems. esncore runs two papers on it, and shows what every "
-    "setting does as you move it.",
+    "An echo state network is a tangle of units, wired at random, in which an input echoes. This "
+    "reservoir is never trained. Only the readout learns, and it is just a weighted sum of units.",
     story=[
-        ("Try it", "Drag the slider. The orange input wanders; the blue answer stays on the wave."),
-        ("How?", "It has learned which mixtures of its units the drift leaves alone."),
+        ("Watch", "The orange input is a wave that wanders. The blue output is the wave alone."),
+        ("Try it", "Drag the sliders, and click a unit."),
     ],
 )

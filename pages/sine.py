@@ -36,6 +36,8 @@ PAGE = ExperimentPage(
     main=("distortion", "strength", "spectral_radius", "leak_rate", "input_scale", "n_features"),
     tabs={
         "Overview": [["signals", "reconstruction"], ["errors"]],
+        "Network": [["network"]],
+        "Two runs": [["two_runs"]],
         "Features": [["features", ["scores", "errors"]]],
         "Method": [["method", ["scores", "reconstruction"]]],
         "Online": [["online_features"], ["online_curve"]],

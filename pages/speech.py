@@ -38,6 +38,7 @@ PAGE = ExperimentPage(
     main=("voice", "n_mfcc", "pitch", "pitch_shift", "balancing", "g_spectrum"),
     tabs={
         "Listen": [["spectrograms"], ["players"]],
+        "Network": [["network"]],
         "One frame": [["waveforms"], ["frame_spectrum", "frame_mfcc"]],
         "Errors": [["errors"], ["shares", "residuals"]],
     },

@@ -25,6 +25,7 @@ PAGE = ExperimentPage(
     group="Your data",
     order=35,
     main=("group_a", "group_b", "balance", "column_a", "column_b"),
-    tabs={"Overview": [["b_from_a", "a_from_b"], ["errors"]]},
+    tabs={"Overview": [["b_from_a", "a_from_b"], ["errors"]], "Network": [["network"]]},
+    unused={"Network": ("column_a", "column_b")},
     equations=EQUATIONS,
 )

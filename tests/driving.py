@@ -203,6 +203,11 @@ class Visitor:
     def graph(self, name):
         return self.page.locator(f"[data-plot={name}] .esn-graph").first
 
+    def picture(self, name, layer=0):
+        """What a network's canvas shows: layer 0 holds still, and layer 1 moves."""
+        canvas = self.page.locator(f"[data-plot={name}][data-drawn] canvas").nth(layer)
+        return canvas.evaluate("canvas => canvas.toDataURL()")
+
     def link(self, **expected):
         """The address bar's query, once it has the expected values."""
         for name, value in expected.items():

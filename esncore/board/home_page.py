@@ -1,4 +1,4 @@
-"""The home page: one slider, one plot, and the way to the other pages."""
+"""The home page: the network at work, two sliders, and the way to the other pages."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,6 +10,7 @@ from esncore.board.run_page import Rows, RunPage, declared
 
 # A small, slow reservoir: near the best preset's error, and quick enough to follow a drag.
 SETTINGS = {"spectral_radius": 0.9, "leak_rate": 0.1, "input_scale": 0.03, "n_pairs": 3}
+_HEIGHT = 390  # leaves room for the way to the other pages
 
 
 class HomePage(RunPage):
@@ -21,7 +22,7 @@ class HomePage(RunPage):
         return "sine"
 
     def rows(self, values: Values) -> Rows:
-        return [["glance"]]
+        return [["network"]]
 
     def declare(self, given: Mapping[str, Any]) -> Declaration:
         declaration = declared(self.experiment(given).settings_type(**SETTINGS))
@@ -32,7 +33,7 @@ class HomePage(RunPage):
     def layout(self, form: Form, published: Published) -> dict[str, Any]:
         return {
             **self.words,
-            "controls": self.controls({"": ["strength"]}, form, published),
-            "rows": self.panels(form),
+            "controls": self.controls({"": ["strength", "spectral_radius"]}, form, published),
+            "rows": [[self.panels(form)[0][0] | {"height": _HEIGHT}]],
             "tour": tour(),
         }

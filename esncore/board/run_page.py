@@ -21,7 +21,7 @@ from esncore.experiments.parameters import Choice, File
 from esncore.experiments.settings import BaseSettings, noting_reads
 from esncore.figures import signs
 from esncore.figures.comparison import overlaid
-from esncore.figures.plot import PLAYERS, Figures, Plot, figures_of
+from esncore.figures.plot import PLAYERS, Animation, Figures, Plot, figures_of
 from esncore.figures.theme import finished
 from esncore.workers import turns
 from esncore.workers.jobs import Job
@@ -206,7 +206,7 @@ class RunPage(Page):
                 return {"kind": "control", "control": control(item, form.parameters[item])}
             plot = plots[item]
             return {
-                "kind": "plot",
+                "kind": "network" if isinstance(plot, Animation) else "plot",
                 "name": item,
                 "data": [self.experiment_name(form.values), *data],
                 **{key: getattr(plot, key) for key in ("title", "caption", "height", "width")},
@@ -234,16 +234,16 @@ def _draw(plot: Plot, runs: list[Any], view: Any, last: _Drawn | None, *, large:
     inputs = (runs, large, drafts.in_draft_mode())
     if last and last.inputs == inputs and last.view_read.items() <= vars(view).items():
         return last
-    frame = list(last.frame) if last else []
+    frame, is_scene = list(last.frame) if last else [], isinstance(plot, Animation)
     with noting_reads() as reads:
         with signs.following(frame):
             figures = [plot.draw(runs[0], view)]
-        if runs[-1] != runs[0]:
+        if runs[-1] != runs[0] and not is_scene:
             with signs.following(list(frame)), drafts.computing("exact"):
                 pinned = plot.draw(runs[-1], view)
             both = overlaid(pinned, figures[0])
             figures = [both] if both else [*figures, pinned]
-    ready = [finished(figure, large=large) for figure in figures]
+    ready = figures if is_scene else [finished(figure, large=large) for figure in figures]
     is_same = len(ready) == 2 and ready[0] == ready[1]
     view_read = {name: getattr(view, name) for name in view.names_read(reads)}
     return _Drawn(inputs, view_read, frame, part(ready[:1] if is_same else ready))

@@ -9,6 +9,7 @@ OURS = "#1f8ad6"  # the network's estimate, and invariant features
 PARTNER = "#D55E00"  # the second run of a pair
 PCA = "#CC79A7"  # principal components, or another classic method to compare with
 RAW = "#009E73"  # the units themselves
+LEARNED = "#8f6fd8"  # the weights that training sets
 
 # For things that are only told apart, such as units or classes. Label them too.
 SERIES = (OURS, INPUT, RAW, PCA, PARTNER, "#56B4E9", "#b5a800", TRUTH, "#8f6fd8", "#a6763d")

@@ -39,6 +39,14 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Animation(Plot):
+    """A plot whose `draw` gives a scene from `figures.network`, which the browser plays."""
+
+    height: int = 480
+    exported: bool = False
+
+
+@dataclass(frozen=True)
 class Figures:
     """What an experiment's `figures.py` exports as `FIGURES`. The functions take the settings.
 

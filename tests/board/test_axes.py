@@ -10,7 +10,7 @@ from esncore.experiments.parameters import Choice, Number, Switch
 from esncore.figures import parts
 from esncore.figures.axes import fitted, shown_values
 from esncore.figures.comparison import overlaid
-from esncore.figures.plot import figures_of
+from esncore.figures.plot import Animation, figures_of
 
 # Of a fitted axis, counting the reference values that it is told to include.
 FAIR_SHARE = 0.25
@@ -86,9 +86,8 @@ def drawn(page, given):
     figures, settings = figures_of(page.name), page.settings(values, {})
     view = build(figures.view_type, values)
     names = dict.fromkeys(name for rows in page.tabs.values() for name in names_in(rows))
-    return {
-        name: figures.plots[name].draw(settings, view) for name in names if name in figures.plots
-    }
+    charts = {name: plot for name, plot in figures.plots.items() if not isinstance(plot, Animation)}
+    return {name: charts[name].draw(settings, view) for name in names if name in charts}
 
 
 @pytest.mark.parametrize("name", experiments.NAMES)

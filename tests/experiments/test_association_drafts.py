@@ -36,7 +36,7 @@ def test_a_draft_is_close_and_leaves_the_exact_result_alone(name, changes, toler
     with drafts.computing("draft"):
         draft = experiment.measure(s)
         for plot in figures.plots.values():
-            assert plot.draw(s, figures.view_type())["data"]
+            assert plot.draw(s, figures.view_type()).keys() & {"data", "blocks"}
     exact = experiment.measure(s)
     for metric, tolerance in tolerances.items():
         assert draft[metric] == pytest.approx(exact[metric], rel=tolerance)

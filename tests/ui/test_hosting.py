@@ -44,4 +44,4 @@ def test_it_works_behind_nginx_under_a_sub_path(visit, proxy):
     visitor.page.keyboard.press("Escape")
     visitor.go("signal").upload("wave.csv", driving.wave_csv("level"))
     assert "wave.csv" in visitor.status()
-    assert visitor.open("").graph("glance").is_visible()
+    assert visitor.open("").page.locator(".esn-network[data-drawn]").is_visible()

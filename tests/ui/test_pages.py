@@ -40,7 +40,7 @@ def test_every_tab_draws_its_plots_from_this_server_alone(visit, installed, name
         tab.click()
         visitor.rest()
         for plot in page.locator(".esn-plot").all():
-            plot.locator(".cartesianlayer .trace, .hm image, .table").first.wait_for(
+            plot.locator(".cartesianlayer .trace, .hm image, .table, .esn-block").first.wait_for(
                 state="attached"
             )
         assert page.locator(".esn-error").count() == 0
@@ -51,12 +51,11 @@ def test_every_tab_draws_its_plots_from_this_server_alone(visit, installed, name
 
 def test_the_home_page_is_live_and_leads_to_every_page(visit, installed):
     visitor = visit(installed.url).open("")
-    drawn = "graph => graph.querySelector('.trace path').getAttribute('d')"
-    before = visitor.graph("glance").evaluate(drawn)
-    assert visitor.slide("strength", [0.5, 0.9]).rest().graph("glance").evaluate(drawn) != before
+    before = visitor.picture("network")
+    assert visitor.slide("strength", [0.5, 0.9]).rest().picture("network") != before
     tour = visitor.page.locator(".esn-tour")
     links = tour.locator("a").evaluate_all("links => links.map(a => a.getAttribute('href'))")
     assert {"home", *links} == set(pages())
     tour.get_by_role("link", name="Lessons").click()
-    visitor.page.wait_for_selector("[data-page=lessons] .main-svg")
+    visitor.page.wait_for_selector("[data-page=lessons] :is(.main-svg, .esn-block)")
     visitor.go("scorecard").page.wait_for_selector(".score table")

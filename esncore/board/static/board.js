@@ -14,6 +14,7 @@ import { Dialog } from "./dialog.js";
 import { arrange, el, save } from "./dom.js";
 import { Hand } from "./hand.js";
 import { Contents, Goal, Story } from "./lesson.js";
+import { NetworkPanel } from "./network.js";
 import { Players } from "./players.js";
 import { PlotPanel } from "./plot.js";
 import { Glossary, Status } from "./status.js";
@@ -21,7 +22,7 @@ import { Glossary, Status } from "./status.js";
 const OFFLINE = { error: "There is no connection to the server. Trying again…", notices: [], isOffline: true };
 
 const styled = Promise.all(
-  ["./board.css", "./scorecard.css"].map(
+  ["./board.css", "./network.css", "./scorecard.css"].map(
     (name) =>
       new Promise((onload) =>
         document.head.append(el("link", { rel: "stylesheet", href: new URL(name, import.meta.url), onload })),
@@ -242,6 +243,7 @@ export class Board {
     const before = this.#panels;
     const kinds = {
       control: (spec) => control(spec.control, this.inputs),
+      network: (spec) => new NetworkPanel(spec),
       players: () => new Players((seconds) => this.#panels.forEach((panel) => panel.showTime?.(seconds))),
       plot: (spec) => new PlotPanel(spec, this.inputs, this.host.plotly),
     };
@@ -256,7 +258,7 @@ export class Board {
     };
     arrange(this.rows, rows.map((row) => el("div", { class: "esn-row" }, ...row.map(made))));
     before.forEach((panel) => panel.close?.());
-    this.handle.ariaExpanded = !this.rows.querySelector("canvas");
+    this.handle.ariaExpanded = !this.rows.querySelector(".esn-sketch-control");
   }
 }
 

@@ -15,6 +15,7 @@ from esncore.experiments.digits import (
     sliding_figures,
     strip_figures,
 )
+from esncore.experiments.digits.network_view import NETWORK
 from esncore.experiments.digits.settings import Settings
 from esncore.experiments.digits.strips import STRIP_DIGITS, n_rows
 from esncore.experiments.parameters import Number, Switch
@@ -198,6 +199,7 @@ def limits(s: Settings) -> dict[str, float]:
 
 
 PLOTS = {
+    "network": NETWORK,
     "strips": Plot(
         "Undoing the distortion",
         "The network reads held-out digits one column at a time and tries to redraw the target.",

@@ -8,6 +8,7 @@ from esncore.arrays import Array
 from esncore.experiments.drafts import is_draft
 from esncore.experiments.dynamics import experiment
 from esncore.experiments.dynamics.experiment import ECHO_STEPS, SHOWN
+from esncore.experiments.dynamics.network_view import NETWORK
 from esncore.experiments.dynamics.settings import Settings
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import diagnoses
@@ -142,6 +143,7 @@ def saturation(s: Settings, view: BaseSettings) -> Figure:
 
 
 PLOTS = {
+    "network": NETWORK,
     "traces": Plot(
         "Units at work", "Each solid line is one unit, answering the input in its own way.", traces
     ),

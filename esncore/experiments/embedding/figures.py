@@ -11,6 +11,7 @@ from esncore.experiments.embedding import map_figures
 from esncore.experiments.embedding.data import HELD_OUT, modalities, one_hot
 from esncore.experiments.embedding.map_figures import EDGE
 from esncore.experiments.embedding.network import ASSOCIATION, network, recall_of
+from esncore.experiments.embedding.network_view import NETWORK
 from esncore.experiments.embedding.settings import WITH_LABEL, Settings
 from esncore.experiments.parameters import Choice, Number, Sketch, Strokes
 from esncore.experiments.settings import BaseSettings
@@ -47,6 +48,15 @@ class View(BaseSettings):
             needs=WITH_LABEL,
         ),
     ] = "image"
+    recalled: Annotated[
+        str,
+        Choice(
+            "Recall", "The network is given the other.", {"image": "Image", "position": "Place"}
+        ),
+    ] = "image"
+    example: Annotated[
+        int, Number("Digit", "Which held-out digit to use.", 1, 50, integer=True)
+    ] = 1
 
 
 @dataclass(frozen=True)
@@ -186,6 +196,7 @@ def errors(s: Settings, view: View) -> Figure:
 
 _MARKER = ("x", "y")
 PLOTS = {
+    "network": NETWORK,
     "map": Plot(
         "Drag over the map",
         "Drag the ring. Each dot is a handwritten digit, placed near similar ones by t-SNE.",

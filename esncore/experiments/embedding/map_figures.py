@@ -31,7 +31,7 @@ def _placed(size: int) -> parts.Part:
 
 
 @cache
-def _dots() -> str:
+def dots() -> str:
     """A dot for each image in its class's colour, as one SVG: markers would slow a drag down."""
     _, labels, positions = load_mnist_map()
     cells, paths = _cells(positions * [1, -1], _DOT_GRID), []
@@ -64,8 +64,8 @@ def _on_map(traces: list[parts.Part], **layout: Any) -> Figure:
 def over_classes(traces: list[parts.Part], opacity: float, **layout: Any) -> Figure:
     """The traces on top of the map's dots and class names."""
     place = {"xref": "x", "yref": "y", "x": -EDGE, "y": EDGE, "sizex": 2 * EDGE, "sizey": 2 * EDGE}
-    dots = {"source": _dots(), "layer": "below", "opacity": opacity, **place}
-    return _on_map([_class_names(), *traces], images=[dots], **layout)
+    ground = {"source": dots(), "layer": "below", "opacity": opacity, **place}
+    return _on_map([_class_names(), *traces], images=[ground], **layout)
 
 
 def digits_at(images: Array, positions: Array) -> Figure:

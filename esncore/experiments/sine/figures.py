@@ -8,7 +8,7 @@ import numpy as np
 from esncore.experiments.parameters import Choice, Number, Switch
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import recovery
-from esncore.experiments.sine import data, method_figures, network, online, warp
+from esncore.experiments.sine import data, method_figures, network, network_view, online, warp
 from esncore.experiments.sine.network import SHOWN, WASHOUT
 from esncore.experiments.sine.settings import Settings
 from esncore.figures import colors, invariance, parts
@@ -158,19 +158,6 @@ def warp_errors(s: Settings, view: View) -> Figure:
     return parts.figure(traces, x, invariance.error_axis(traces))
 
 
-def glance(s: Settings, view: View) -> Figure:
-    """The home page's plot: the input and the reconstruction in one."""
-    given = signals(s, view)
-    clean, distorted = given["data"]
-    found = reconstruction(s, view)["data"][-1]
-    traces = [
-        distorted | {"name": "What the network is given"},
-        clean | {"name": "The hidden wave", "line": {**clean["line"], "width": 9}, "opacity": 0.4},
-        found | {"name": "What it finds", "line": {"color": colors.OURS, "width": 3}},
-    ]
-    return given | {"data": traces}
-
-
 PLOTS = {
     "signals": Plot(
         "What goes in",
@@ -224,12 +211,6 @@ PLOTS = {
         warp_errors,
         exported=False,
     ),
-    "glance": Plot(
-        "A random network finds a wave under the drift",
-        "Computed as you drag, on a signal that the network has never seen.",
-        glance,
-        height=290,
-        exported=False,
-    ),
+    **network_view.PLOTS,
 }
 FIGURES = Figures(PLOTS, View)

@@ -14,6 +14,7 @@ from esncore.experiments.settings import BaseSettings
 from esncore.experiments.speech.data import corpus, held_out, held_out_speakers
 from esncore.experiments.speech.model import PIECE_FRAMES, recall_in_pieces
 from esncore.experiments.speech.network import ASSOCIATION, recall_of
+from esncore.experiments.speech.network_view import NETWORK
 from esncore.experiments.speech.settings import Settings
 from esncore.experiments.speech.sound import VERSIONS, clip_level, clip_samples, clip_scores, sound
 from esncore.experiments.stages import stage
@@ -155,6 +156,7 @@ def residuals(s: Settings, view: View) -> Figure:
 
 
 PLOTS = {
+    "network": NETWORK,
     "spectrograms": Plot(
         "Four ways to the same sentence",
         "All but the original lack phase, which Griffin-Lim guesses: the true spectrum is the "

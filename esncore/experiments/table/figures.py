@@ -12,6 +12,7 @@ from esncore.experiments.shared.own_table import sheet_names
 from esncore.experiments.table import data as table_data
 from esncore.experiments.table import experiment
 from esncore.experiments.table.data import ORDINALS, groups
+from esncore.experiments.table.network_view import NETWORK
 from esncore.experiments.table.settings import Settings
 from esncore.figures import colors, parts
 from esncore.figures.plot import Figure, Figures, Plot
@@ -85,6 +86,7 @@ _CAPTION = (
     "right; the dotted line is predicting the mean."
 )
 PLOTS = {
+    "network": NETWORK,
     "b_from_a": Plot(
         "The second group, recalled",
         _CAPTION.format("first"),
