@@ -70,7 +70,7 @@ PAGE = DigitsPage(
     },
     research=("Modules", "Other writers"),
     equations=EQUATIONS,
-    metrics=("nrmse", "nrmse_plain", "nrmse_pca", "nrmse_raw", "nrmse_all"),
+    metrics=("nrmse", "nrmse_plain", "nrmse_linear", "nrmse_pca", "nrmse_all"),
     tab_metrics={"Slide a digit": (), "Other writers": ()},
     unused={
         "Slide a digit": (*_OF_THE_READOUT, "test_distortion", "test_strength"),

@@ -45,6 +45,7 @@ PAGE = ExperimentPage(
     },
     research=("Online", "Time warp"),
     equations=EQUATIONS,
+    metrics=("nrmse", "nrmse_linear", "nrmse_pca", "nrmse_all"),
     tab_metrics={"Online": (), "Time warp": ()},
     unused={"Online": READOUT, "Time warp": ("distortion", *READOUT, *TEST)},
     task=("distortion",),

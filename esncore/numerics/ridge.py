@@ -32,6 +32,11 @@ def cross_validated_alphas(folds: Sequence[Summary], columns: Sequence[slice]) -
     """For each run of columns, the one of `ALPHAS` that best predicts each fold from the rest."""
     if len(folds) < 2:
         return [1.0] * len(columns)
+    return [float(alpha) for alpha in ALPHAS[cross_validated_errors(folds, columns).argmin(axis=1)]]
+
+
+def cross_validated_errors(folds: Sequence[Summary], columns: Sequence[slice]) -> Array:
+    """(runs of columns, `ALPHAS`): the squared errors, less a constant of the targets alone."""
     errors = np.zeros((len(columns), len(ALPHAS)))
     for held_out in folds:
         states, train = pool(fold for fold in folds if fold is not held_out)
@@ -48,4 +53,4 @@ def cross_validated_alphas(folds: Sequence[Summary], columns: Sequence[slice]) -
             square = overlap * (fitted[:, part] @ fitted[:, part].T)
             error += np.vecdot(shrink @ square, shrink)
             error -= 2 * shrink @ np.vecdot(wanted[:, part], fitted[:, part])
-    return [float(alpha) for alpha in ALPHAS[errors.argmin(axis=1)]]
+    return errors

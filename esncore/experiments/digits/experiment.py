@@ -6,6 +6,7 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.experiments.digits import gate, networks, strips
+from esncore.experiments.digits.baseline import linear_error
 from esncore.experiments.digits.checks import diagnose
 from esncore.experiments.digits.model import DigitModel
 from esncore.experiments.digits.settings import Settings
@@ -65,7 +66,7 @@ def measure(s: Settings) -> dict[str, float]:
     metrics = networks.comparison(s).metrics(s.n_features)
     if s.is_gated:
         metrics |= {"nrmse": gate.held_out(s).error, "nrmse_plain": metrics["nrmse"]}
-    return metrics
+    return recovery.with_baseline(metrics, lambda: linear_error(s))
 
 
 def best(s: Settings) -> dict[str, Any]:

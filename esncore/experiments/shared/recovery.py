@@ -17,6 +17,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from esncore import progress
 from esncore.arrays import Array
 from esncore.data import distortions
+from esncore.experiments import drafts
 from esncore.experiments.experiment import Metric
 from esncore.experiments.parallel import side_by_side
 from esncore.experiments.parameters import Choice, Number
@@ -30,6 +31,11 @@ METRICS = {
     "nrmse": Metric(
         "Error (NRMSE)",
         "With the invariant features, on held-out data: 0 is perfect, 1 is guessing the mean.",
+    ),
+    "nrmse_linear": Metric(
+        "Linear filter",
+        "The error of a linear filter with short and long memory, trained on the same data. It "
+        "is what you get with no reservoir.",
     ),
     "nrmse_pca": Metric("With PCA", "The error with as many principal components instead."),
     "nrmse_raw": Metric("Raw units", "The error with as many of the units themselves instead."),
@@ -60,6 +66,12 @@ TestStrength = Annotated[
         group="Test",
     ),
 ]
+
+
+def with_baseline(metrics: dict[str, float], linear_error: Callable[[], float]) -> dict[str, float]:
+    """The baseline does not depend on the reservoir, so most drafts can show its exact value."""
+    linear = drafts.exact_or_draft(linear_error)[0] if drafts.in_draft_mode() else linear_error()
+    return {"nrmse": metrics["nrmse"], "nrmse_linear": linear} | metrics
 
 
 def distortion_choice(kind: distortions.Kind) -> Choice:
@@ -120,7 +132,8 @@ class Comparison:
     def metrics(self, n_features: int) -> dict[str, float]:
         at = {name: curve[:n_features][-1] for name, curve in self.errors.items()}
         found = at["invariant"], at["pca"], at["raw"], self.errors["invariant"][-1]
-        return dict(zip(METRICS, map(float, found), strict=True))
+        names = "nrmse", "nrmse_pca", "nrmse_raw", "nrmse_all"
+        return dict(zip(names, map(float, found), strict=True))
 
     def predict(self, states: Array, n_features: int, basis: str = "invariant") -> Array:
         return self.readouts[basis].first(n_features * self.group).predict(states)

@@ -164,7 +164,7 @@ def _worse_than_input(s: Settings) -> list[Diagnosis]:
 
 
 METRICS = {
-    **recovery.METRICS,
+    **{name: each for name, each in recovery.METRICS.items() if name != "nrmse_linear"},
     "nrmse_input": Metric(
         "Input as it is", "The error of the distorted input, before the network."
     ),

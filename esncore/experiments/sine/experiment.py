@@ -11,6 +11,7 @@ from esncore.arrays import Array
 from esncore.data.alignment import align_steps
 from esncore.experiments.experiment import Diagnosis, Experiment
 from esncore.experiments.shared import recovery, recovery_checks
+from esncore.experiments.sine.baseline import linear_error
 from esncore.experiments.sine.data import held_out_pair
 from esncore.experiments.sine.network import (
     WASHOUT,
@@ -53,7 +54,7 @@ def models(s: Settings) -> dict[str, Any]:
 
 
 def measure(s: Settings) -> dict[str, float]:
-    return comparison(s).metrics(s.n_features)
+    return recovery.with_baseline(comparison(s).metrics(s.n_features), lambda: linear_error(s))
 
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
