@@ -13,10 +13,17 @@ x(t+1) = (1-\lambda)\,x(t) + \lambda \tanh\big(W_{in}\,u(t+1) + W x(t)\big)
 $$
 
 **The features** $y = PZx$ differ least between two strips of the same digits with different
-shifts (Eq. 3). A linear readout from the first $K$ gives the unshifted column, after the delay.
+shifts (Eq. 3).
 
 $$
 \min\ \langle (y_j - \tilde y_j)^2 \rangle_t
+$$
+
+**The readout** is trained to give the unshifted column $v$, after the delay, from the first $K$
+features.
+
+$$
+\min\ \sum_t \|W_{out}\,y(t) + c - v(t - \text{delay})\|^2
 $$
 
 **A correlation map** shows what feature $i$ responds to in the last 12 columns.
@@ -71,7 +78,11 @@ PAGE = DigitsPage(
     research=("Modules", "Other writers"),
     equations=EQUATIONS,
     metrics=("nrmse", "nrmse_plain", "nrmse_linear", "nrmse_pca", "nrmse_all"),
-    tab_metrics={"Slide a digit": (), "Other writers": ()},
+    tab_metrics={
+        "Overview": ("nrmse", "nrmse_plain", "nrmse_linear"),
+        "Slide a digit": (),
+        "Other writers": (),
+    },
     unused={
         "Slide a digit": (*_OF_THE_READOUT, "test_distortion", "test_strength"),
         "Other writers": (*_OF_THE_READOUT, *_OF_MODULES),

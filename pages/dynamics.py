@@ -27,16 +27,19 @@ $$
 
 PAGE = ExperimentPage(
     "dynamics",
-    invitation="What radius, leak and input scale do to a reservoir.",
+    invitation="See how a random network echoes.",
     group="Learn",
     order=5,
     main=("input", "spectral_radius", "leak_rate", "input_scale", "bias_scale", "n_units"),
     tabs={
-        "Echo": [[["traces", "echo"], "eigenvalues"]],
+        "Echo": [["traces"], ["echo"]],
         "Network": [["network"]],
         "Stability": [["distance"], ["traces", "saturation"]],
         "Memory": [["memory"], ["echo", "saturation"]],
+        "Eigenvalues": [[["traces", "echo"], "eigenvalues"]],
     },
+    research=("Stability", "Eigenvalues"),
+    tab_metrics={"Echo": ("memory_capacity", "saturation")},
     equations=EQUATIONS,
     task=("input",),
     presets=("Defaults", "Longest memory"),

@@ -27,7 +27,7 @@ $$
 
 PAGE = ExperimentPage(
     "signal",
-    invitation="Invariant features of your own series or recording.",
+    invitation="Clean up your own series or recording.",
     group="Your data",
     order=30,
     main=("example", "column", "distortion", "strength", "n_features"),

@@ -16,7 +16,16 @@ $$
 \langle y_j^2 \rangle_t = 1,\quad \langle y_i y_j \rangle_t = 0
 $$
 
-**The error** of the linear readout from the first $K$ features is
+**The readout** is what is trained. It is a weighted sum of the units, made from the first $K$
+features. Training picks the weights that bring it closest to the clean sine $s$, and the ridge
+$\alpha$ keeps them small. The paper's is 0. The first 100 steps, the washout, are left out.
+
+$$
+\hat s(t) = W_{out}\,x(t) + c \qquad
+\min\ \sum_t \big(\hat s(t) - s(t)\big)^2 + \alpha\,\|W_{out}\|^2
+$$
+
+**The error**, on a signal that was kept out of training, is
 
 $$
 \text{NRMSE} = \sqrt{\text{mean squared error} \,/\, \text{variance of the clean sine}}
@@ -24,16 +33,16 @@ $$
 """
 
 # Online and Time warp train in their own ways.
-READOUT = ("n_features", "n_pairs", "pair_lag", "stride")
+READOUT = ("n_features", "ridge", "n_pairs", "pair_lag", "stride")
 TEST = ("test_distortion", "test_strength", "test_frequency")
 
 PAGE = ExperimentPage(
     "sine",
-    invitation="Features that ignore drift, and how they are found.",
+    invitation="Find a wave under a drift.",
     group="The papers",
     paper=SAKENAS,
     order=10,
-    main=("distortion", "strength", "spectral_radius", "leak_rate", "input_scale", "n_features"),
+    main=("distortion", "strength", "spectral_radius", "leak_rate", "n_features", "ridge"),
     tabs={
         "Overview": [["signals", "reconstruction"], ["errors"]],
         "Network": [["network"]],
@@ -43,10 +52,10 @@ PAGE = ExperimentPage(
         "Online": [["online_features"], ["online_curve"]],
         "Time warp": [["warp_pair"], ["warp_errors"]],
     },
-    research=("Online", "Time warp"),
+    research=("Method", "Online", "Time warp"),
     equations=EQUATIONS,
     metrics=("nrmse", "nrmse_linear", "nrmse_pca", "nrmse_all"),
-    tab_metrics={"Online": (), "Time warp": ()},
+    tab_metrics={"Overview": ("nrmse", "nrmse_linear"), "Online": (), "Time warp": ()},
     unused={"Online": READOUT, "Time warp": ("distortion", *READOUT, *TEST)},
     task=("distortion",),
 )

@@ -31,7 +31,7 @@ $$
 
 PAGE = ExperimentPage(
     "speech",
-    invitation="Hear a voice rebuilt from 13 numbers a frame.",
+    invitation="Hear a voice rebuilt from a few numbers.",
     group="The papers",
     paper=EMMERICH,
     order=25,
@@ -45,6 +45,7 @@ PAGE = ExperimentPage(
     equations=EQUATIONS,
     research=("One frame", "Errors"),
     metrics=("lsd_db", "lsd_db_classic", "mfcc_nmse", "mfcc_nmse_mean"),
+    tab_metrics={"Listen": ("lsd_db", "lsd_db_classic")},
     unused={"Errors": ("pitch_shift",)},
     task=("voice",),
 )

@@ -9,7 +9,7 @@ from typing import Any
 
 from esncore.board import dialogs
 from esncore.board.controls import action_button, button, toggle
-from esncore.board.lessons import FOLDER_VARIABLE, SHIPPED, Lesson, read_lessons
+from esncore.board.lessons import FOLDER_VARIABLE, SHIPPED, Lesson, narrowed, read_lessons
 from esncore.board.links import Declaration, Form, Values
 from esncore.board.page import Published
 from esncore.board.parts import Part, part
@@ -58,10 +58,6 @@ def _story(lesson: Lesson, guess: str, *, is_explained: bool) -> list[tuple[Any,
     if guessed == lesson.answer:
         return [("✓ You predicted it", guessed), why]
     return [("Not quite. The answer is", lesson.answer), why]
-
-
-def _narrowed(stops: Sequence[float], low: float, high: float) -> list[float]:
-    return [low, *(stop for stop in stops if low < stop < high), high]
 
 
 class LessonPage(RunPage):
@@ -115,7 +111,7 @@ class LessonPage(RunPage):
         controls = self.controls({"": lesson.controls}, form, published)
         for spec in (spec for group in controls for spec in group["controls"]):
             if spec["name"] in lesson.ranges and "stops" in spec:
-                spec["stops"] = _narrowed(spec["stops"], *lesson.ranges[spec["name"]])
+                spec["stops"] = narrowed(spec["stops"], *lesson.ranges[spec["name"]])
         contents = self._contents(values["lesson"])
 
         def move(label: str, by: int, keys: list[str]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ SHIPPED = ASSETS / "lessons"
 FOLDER_VARIABLE = "ESNCORE_LESSONS"
 MAX_BYTES = 100_000
 MAX_CHOICES = 6
+MAX_STOPS = 250
 
 _FORMS: dict[object, tuple[type, str]] = {
     str: (str, "text in quotes"),
@@ -33,7 +34,7 @@ class Lesson:
 
     Each item of `plots` is a row: a name, or a list of names and of lists of names to stack.
     `choices` are offered for the prediction, and `answer` is the right one. `ranges` holds the two
-    ends of a control's slider.
+    ends of a control's slider, and perhaps its step.
     """
 
     title: str
@@ -116,13 +117,24 @@ class Lesson:
 _KEYS = [each.name for each in fields(Lesson)]
 
 
-def _check_range(name: str, ends: Any, parameter: Parameter, opening: float) -> None:
-    is_pair = isinstance(ends, list) and len(ends) == 2
-    if not (is_pair and all(type(end) in (int, float) for end in ends) and ends[0] < ends[1]):
-        raise ValueError(f"the range of {name!r} must be two numbers in brackets, the lower first.")
-    low, high = (parameter.parse(name, end) for end in ends)
+def _check_range(name: str, given: Any, parameter: Parameter, opening: float) -> None:
+    is_numbers = isinstance(given, list) and all(type(each) in (int, float) for each in given)
+    if not (is_numbers and len(given) in (2, 3) and given[0] < given[1]):
+        raise ValueError(f"the range of {name!r} must be [low, high] or [low, high, step].")
+    low, high = (parameter.parse(name, end) for end in given[:2])
     if not low <= opening <= high:
         raise ValueError(f"the range of {name!r} must include its opening value, {opening:g}.")
+    if given[2:] and not (high - low) / MAX_STOPS <= given[2] <= high - low:
+        raise ValueError(f"the step of {name!r} must cut its range into 1 to {MAX_STOPS} parts.")
+    for stop in narrowed((), *given):
+        parameter.parse(name, stop)
+
+
+def narrowed(stops: Sequence[float], low: float, high: float, step: float = 0) -> list[float]:
+    """The ends, and between them either the slider's own `stops` or one at every `step`."""
+    if step:
+        stops = [float(f"{low + step * i:.10g}") for i in range(int((high - low) / step) + 1)]
+    return [low, *(stop for stop in stops if low < stop < high), high]
 
 
 def _listed(item: Any) -> list[Any]:

@@ -15,6 +15,7 @@ import orjson
 
 from esncore.board import dialogs, uploads
 from esncore.board.controls import action_button
+from esncore.board.glossary import TERMS
 from esncore.board.links import Values, from_query
 from esncore.board.page import DISPLAY, Page, Task, pages
 from esncore.board.parts import Part, part
@@ -29,6 +30,7 @@ DRAG_WAIT_SECONDS = 1.0
 FIRST_WAIT_SECONDS = 0.15
 LATER_WAIT_SECONDS = 0.1
 _CANCEL = action_button("Cancel download", "Stop making the file.", "cancel")
+_TERMS = part([term._asdict() for term in TERMS])
 _NO_ROOM = (
     "The server has no room for this file beside its other visitors'. Try again later, upload a "
     "part of it, or start esncore with a larger --memory."
@@ -97,7 +99,7 @@ def answer(request: Request, visitor: Visitor) -> Reply:
     layout = page.layout(form, state.published)
     if visitor.downloads:
         layout["tools"] = [_CANCEL, *layout.get("tools", ())]
-    parts = {name: part(each) for name, each in layout.items()} | computed
+    parts = {name: part(each) for name, each in layout.items()} | computed | {"terms": _TERMS}
     new = {each.digest: each for each in parts.values() if each.digest not in request.have}
     reply = {
         "link": form.query(form.changed),

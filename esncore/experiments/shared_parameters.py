@@ -45,7 +45,7 @@ LeakRate = Annotated[
     float,
     Number(
         "Leak rate",
-        "How much of its state a unit replaces at each step. Lower is slower and smoother.",
+        "How fast a unit follows its input. Lower is slower and smoother.",
         0.01,
         1,
         symbol="λ",
@@ -56,7 +56,7 @@ InputScale = Annotated[
     float,
     Number(
         "Input scale",
-        "The size of the input weights. Small is nearly linear; large saturates the units.",
+        "How hard the input pushes the units. Too hard, and they stick at their limits.",
         0.01,
         10,
         log=True,
@@ -67,7 +67,7 @@ BiasScale = Annotated[
     float,
     Number(
         "Bias",
-        "The size of each unit's constant input, which moves it off the centre of tanh.",
+        "A constant push on each unit, which makes the units differ more.",
         0,
         2,
         group="Network",
@@ -77,7 +77,7 @@ Units = Annotated[
     int,
     Number(
         "Units",
-        "The size of the network. More units can do more, and take longer.",
+        "How many artificial neurons there are. More can do more, and take longer.",
         2,
         2000,
         symbol="N",
@@ -90,7 +90,7 @@ FeatureCount = Annotated[
     int,
     Number(
         "Features",
-        "How many of the most invariant features the readout may use.",
+        "How many mixtures of units make the answer. The least distorted come first.",
         1,
         2000,
         symbol="K",

@@ -15,8 +15,8 @@ BASES = {
     "raw": ("Raw units", colors.RAW),
 }
 ERRORS_CAPTION = (
-    "Held-out error from the first few invariant features, principal components (PCA) or units. "
-    "Guessing the mean scores 1."
+    "Lower is better. Blue uses the features that the distortion changes least (invariant), pink "
+    "the mixtures of units that vary most (PCA), and green single units."
 )
 SCORES_CAPTION = (
     "How much each feature differs between a training pair's runs: 0 is invariant, 2 unrelated."

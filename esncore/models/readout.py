@@ -1,8 +1,10 @@
 """Linear readouts from the first K features, for every K at the cost of one regression."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from esncore.arrays import Array
 from esncore.numerics import whitening
@@ -51,6 +53,16 @@ class NestedReadout:
     def fit(cls, directions: Array, train: CrossMoments) -> "NestedReadout":
         coefficients = directions @ train.cross / train.weight
         return cls(directions, coefficients, train.state_mean, train.target_mean)
+
+    def with_ridge(self, penalty: float) -> "NestedReadout":
+        """For every K, the fit that minimises the mean squared error + `penalty` ‖weights‖².
+
+        Its features are not of unit variance, so its training errors come from `errors`.
+        """
+        # RᵀR = I + penalty D Dᵀ. R is triangular, so the first K rows still use K features.
+        stacked = np.vstack([np.eye(len(self.directions)), penalty**0.5 * self.directions.T])
+        undo = partial(solve_triangular, np.linalg.qr(stacked, mode="r"), trans="T")
+        return replace(self, directions=undo(self.directions), coefficients=undo(self.coefficients))
 
     def first(self, n_features: int | None = None) -> Readout:
         """The readout from the first `n_features`, or from all."""

@@ -99,6 +99,11 @@ def test_a_range_narrows_the_slider_and_not_the_link(course):
     assert (stops[0], stops[-1], student.values["leak_rate"]) == (0.05, 0.8, 0.9)
 
 
+def test_a_range_can_set_the_step(course):
+    student = course(EXERCISE.replace("[0.05, 0.8]", "[0.1, 0.8, 0.2]"))()
+    assert student.controls()["leak_rate"]["stops"] == [0.1, 0.3, 0.5, 0.7, 0.8]
+
+
 def test_a_chapter_lasts_until_the_next_and_its_steps_show_their_titles(course):
     visit = course('chapter = "One"' + EXERCISE, EXERCISE, 'chapter = "Two"' + EXERCISE)
     parts = visit("lesson=step2").parts
@@ -126,8 +131,9 @@ def test_a_chapter_lasts_until_the_next_and_its_steps_show_their_titles(course):
         ('controls = ["leak_rate"]', "", "a goal needs 'controls'"),
         ("n_pairs = 4", GOAL, "'goal' is not a setting; move it above [settings]"),
         ("{ leak_rate", "{ noise", "'noise' has a range, but is not a slider among the controls"),
-        ("[0.05, 0.8]", "[0.8, 0.05]", "two numbers in brackets, the lower first"),
-        ("[0.05, 0.8]", "0.8", "two numbers in brackets"),
+        ("[0.05, 0.8]", "[0.8, 0.05]", "must be [low, high] or"),
+        ("[0.05, 0.8]", "0.8", "must be [low, high] or"),
+        ("[0.05, 0.8]", "[0.05, 0.8, 0]", "must cut its range into 1 to 250 parts"),
         ("[0.05, 0.8]", "[0.05, 8]", "leak_rate must be a number from"),
         ("[0.05, 0.8]", "[0.05, 0.5]", "must include its opening value, 0.7"),
     ],

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
 
 from esncore.experiments import drafts, sine
 from esncore.experiments.sine import EXPERIMENT, Settings, figures, network, online, warp
@@ -157,3 +158,20 @@ def test_a_draft_is_close_to_the_exact_result(changes):
 def test_features_without_a_score_still_give_a_figure():
     figure = finished(figures.scores(Settings(n_units=150, stride=10), figures.View()))
     assert "Too few" in json.dumps(figure, allow_nan=False)
+
+
+@pytest.mark.parametrize("n_features", [3, 50])
+def test_the_ridge_is_the_textbooks_within_the_chosen_features(n_features):
+    s = sine.Settings(ridge=0.5, n_features=n_features)
+    result, pair = sine.run(s), sine_data.training_pair(s, 0)
+    x = np.vstack(network.states(s, pair.first, pair.second))
+    y = np.tile(pair.driver[network.WASHOUT :, 0], 2)
+    basis, _ = np.linalg.qr(network.comparison(s).features.components_[:n_features].T)
+    fitted = Ridge(alpha=0.5).fit(x @ basis, y)
+    np.testing.assert_allclose(
+        result.models()["readout"].weights[0], basis @ fitted.coef_, atol=1e-5
+    )
+    arrays = result.arrays()
+    assert result.metrics["nrmse"] == pytest.approx(nrmse(arrays["target"], arrays["prediction"]))
+    trained = network.comparison(s).train_errors[n_features - 1]
+    assert trained == pytest.approx(nrmse(y, fitted.predict(x @ basis)), rel=1e-4)

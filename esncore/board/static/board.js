@@ -1,5 +1,5 @@
 // Shows what board/protocol.py replies. Every part is optional:
-//   on the stage: heading, readings, tabs, tools, diagnoses, notes, rows, "figure:<name>", players,
+//   on the stage: heading, readings, tabs, tools, diagnoses, notes, terms, rows, "figure:<name>", players,
 //   "sound:<name>" and html; at the side: story, presets, controls and actions; above: contents; below: tour.
 //
 // A host gives the board all that it needs of the outside:
@@ -202,6 +202,7 @@ export class Board {
       // A course's steps need the whole width for their titles.
       if (chapters && this.bar.parentNode !== this.element) this.element.prepend(this.bar);
     });
+    this.#ifChanged("terms", (terms = []) => (this.glossary.terms = terms));
     this.#ifChanged("tour", (groups = []) => this.tour.replaceChildren(...groups.map(tourGroup)));
     this.#ifChanged("readings", ({ tiles = [], goal } = {}) => {
       this.goal.set(goal);

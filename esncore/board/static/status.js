@@ -1,20 +1,36 @@
 // The line above the plots. It has a fixed height, so that nothing jumps when a message comes.
 import { el } from "./dom.js";
 
-// What the numbers above mean. The first is spelled out while there is no message to show.
+// What the numbers and the words on the screen mean. The first number is spelled out while there
+// is no message to show.
 export class Glossary {
-  element = el("div", { class: "esn-glossary" });
-  #shown;
+  #first = el("p", { hidden: "" });
+  #list = el("div");
+  #fold = el("details", { ontoggle: () => this.#fill() }, el("summary", {}, "Explain the words"), this.#list);
+  element = el("div", { class: "esn-glossary" }, this.#first, this.#fold);
+  #metrics = [];
+  terms = [];
 
   show(metrics = []) {
-    const json = JSON.stringify(metrics.map(({ label, help }) => [label, help]));
-    if (json === this.#shown) return;
-    this.#shown = json;
-    const entry = ({ label, help }) => el("p", {}, el("b", {}, `${label}. `), help);
-    const all = el("details", {}, el("summary", {}, "Explain the numbers"), el("div", {}, ...metrics.map(entry)));
-    this.element.replaceChildren(...(metrics.length ? [entry(metrics[0]), all] : []));
+    const entries = metrics.map(({ label, help }) => [label, help]);
+    if (JSON.stringify(entries) === JSON.stringify(this.#metrics)) return;
+    this.#metrics = entries;
+    this.#first.hidden = !entries.length;
+    this.#first.replaceChildren(...entries.slice(0, 1).flatMap(entry));
+    this.#fill();
+  }
+
+  #fill() {
+    this.#list.replaceChildren();
+    if (!this.#fold.open) return;
+    const { innerText } = this.element.closest(".esn");
+    const inUse = this.terms.filter(({ pattern }) => new RegExp(pattern, "i").test(innerText));
+    const entries = [...this.#metrics, ...inUse.map(({ word, meaning }) => [word, meaning])];
+    this.#list.append(...entries.map((each) => el("p", {}, ...entry(each))));
   }
 }
+
+const entry = ([word, meaning]) => [el("b", {}, `${word}. `), meaning];
 
 export class Status {
   element = el("div", { class: "esn-status", role: "status" });

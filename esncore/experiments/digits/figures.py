@@ -182,7 +182,7 @@ def notes(s: Settings) -> list[str]:
 def helps(s: Settings) -> dict[str, str]:
     used = min(s.n_features, networks.n_features(s))
     plain = f"{used} invariant feature{'s' * (used > 1)}{' of each module' * s.is_modular}"
-    scale = "on held-out data: 0 is perfect, 1 is guessing the mean."
+    scale = "on new digits: 0 is perfect, and guessing the average scores 1."
     if not s.is_gated:
         return {"nrmse": f"With {plain}, {scale}"}
     return {
@@ -202,7 +202,7 @@ PLOTS = {
     "network": NETWORK,
     "strips": Plot(
         "Undoing the distortion",
-        "The network reads held-out digits one column at a time and tries to redraw the target.",
+        "The network reads new digits one column at a time and tries to redraw the target.",
         strips,
     ),
     "errors": Plot("Error against feature count", invariance.ERRORS_CAPTION, errors),

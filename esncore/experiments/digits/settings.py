@@ -34,7 +34,7 @@ _STRENGTH = shared.varied(
     help="How large the distortion is. A shift gains a pixel with each 0.5; the paper's is 1.",
     stops_if={("distortion", "shift"): (0, 0.5, 1, 1.5, 2)},
 )
-_DELAY = _count("Delay", "How many columns the readout may wait before it answers.", 0, 12, "Data")
+_DELAY = _count("Delay", "How many columns the network may wait before it answers.", 0, 12, "Data")
 _N_TRAIN = _count(
     "Training digits", "How many digits to learn from.", 20, MAX_TRAIN, "Data", log=True
 )

@@ -185,7 +185,7 @@ def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
 METRICS = {
     "memory_capacity": Metric(
         "Memory capacity",
-        "How many past inputs a linear readout gets back, on held-out noise. At most the size.",
+        "How many past inputs can be read back from the units. It is at most their number.",
         higher_is_better=True,
     ),
     "lyapunov_exponent": Metric(
@@ -193,12 +193,14 @@ METRICS = {
         "How fast a tiny disturbance grows, in natural log per step. Below 0 it fades, though "
         "a large one may last; at 0 the units keep a rhythm of their own; above 0 is chaos.",
     ),
-    "saturation": Metric("Saturation", "The share of the time that units are pinned near ±1."),
+    "saturation": Metric(
+        "Saturation", "The share of the time that units are stuck near their limits, −1 and 1."
+    ),
 }
 
 EXPERIMENT = Experiment(
     "dynamics",
-    "See what the radius, the leak and the input scale do to a reservoir's echo and memory.",
+    "A reservoir is a network of randomly wired units. See how it echoes and remembers its input.",
     Settings,
     measure,
     METRICS,

@@ -15,11 +15,13 @@ from esncore.experiments.shared import diagnoses
 from esncore.experiments.stages import stage
 from esncore.figures import colors, parts
 from esncore.figures.plot import Figure, Figures, Plot
+from esncore.numerics.seeding import stream
 
 _UNIT_COLORS = (colors.OURS, colors.RAW, colors.PCA, colors.SERIES[5], colors.SERIES[8])
 _TRACED = 100
 _DELAYS_SHOWN = 100
 _PINNED = 0.95
+_MET = 0.01
 _SMALLEST_DISTANCE, _LARGEST_DISTANCE = 1e-12, 100
 
 
@@ -41,14 +43,14 @@ def _notes_on_forgetting(s: Settings) -> list[str]:
         if experiment.response(s).exponent >= 0:
             return []
         return [
-            "The Lyapunov exponent is below 0, so tiny disturbances fade, yet these two distant "
-            "starts have not met: there can be several stable answers to one input."
+            "Tiny disturbances fade, yet these two distant starts have not met: there can be "
+            "several stable answers to one input."
         ]
     if np.abs(experiment.eigenvalues(s)[1]).max() <= 1.001:
         return []
     return [
-        "The radius is above 1, yet the reservoir forgets: its units are pushed to where tanh is "
-        "flatter."
+        "The radius is above 1, yet the reservoir forgets: its units are pushed towards their "
+        "limits, where they react less."
     ]
 
 
@@ -113,6 +115,29 @@ def distance(s: Settings, view: BaseSettings) -> Figure:
     return parts.figure(lines, parts.axis("Step", (0, SHOWN)), y)
 
 
+def two_starts(s: Settings, view: BaseSettings) -> Figure:
+    network, u = experiment.reservoir(s), experiment.drive(s)[:_TRACED]
+    start = stream(s.seed, "two starts").uniform(-1, 1, network.n_units)
+    first, second = (np.vstack([each, network.transform(u, each)]) for each in (start, -start))
+    unit = np.abs(start).argmax()
+    gaps = np.linalg.norm(first - second, axis=1)
+    washout = int(np.flatnonzero(gaps > _MET * gaps[0]).max()) + 1
+    lines = [
+        parts.line(first[:, unit], "First copy", colors.OURS, width=3),
+        parts.line(second[:, unit], "Second copy", colors.PARTNER, width=2),
+    ]
+    text = f"Washout: {washout} steps" if washout <= _TRACED else "The copies have not met"
+    shade = {"type": "rect", "x0": 0, "x1": min(washout, _TRACED), "y0": 0, "y1": 1}
+    shade |= {"yref": "paper", "fillcolor": colors.TRUTH, "opacity": 0.15, "line": {"width": 0}}
+    return parts.figure(
+        lines,
+        parts.axis("Step", (0, _TRACED)),
+        parts.axis("One unit's value", including=(-1, 1)),
+        shapes=[shade],
+        annotations=[parts.label(text, 0.99, 1, xanchor="right", yanchor="bottom")],
+    )
+
+
 def memory(s: Settings, view: BaseSettings) -> Figure:
     shares = experiment.memory(s)
     shares = shares[: max(_DELAYS_SHOWN, 10 + np.flatnonzero(shares > 0.01).max(initial=0))]
@@ -149,8 +174,8 @@ PLOTS = {
     ),
     "echo": Plot(
         "The echo of a pulse",
-        "What one pulse changes, whatever the chosen input. A larger radius makes it ring for "
-        "longer; a lower leak rate slows and smooths it.",
+        "What one short pulse of input does to five of the units. The thick line is the size of "
+        "the echo over all units.",
         echo,
     ),
     "eigenvalues": Plot(
@@ -166,6 +191,13 @@ PLOTS = {
         "Two runs on one input, from distant states: if the distance falls, the start is "
         "forgotten. The dashed line's slope is the Lyapunov exponent, for states very close.",
         distance,
+    ),
+    "two_starts": Plot(
+        "One input, two starts",
+        "The same unit in both copies. The shading ends when, over all units, the copies differ by "
+        "less than 1% of what they did at the start.",
+        two_starts,
+        exported=False,
     ),
     "memory": Plot(
         "Memory by delay",

@@ -9,7 +9,7 @@ from esncore.experiments.settings import BaseSettings
 
 _INPUT = Choice(
     "Input",
-    "What drives the units. Memory is always measured on noise, and the echo on a pulse.",
+    "The signal that goes in. Memory is always measured on noise, and the echo on a pulse.",
     {"pulse": "Pulse", "step": "Step", "sine": "Sine", "noise": "Noise"},
     group="Data",
 )

@@ -52,7 +52,7 @@ Balancing = Annotated[
     bool,
     Switch(
         "Balancing",
-        "Refit the input weights so that each modality has the share g of the activation.",
+        "Give each kind of input a set share, g, of what drives the units.",
         group="Network",
     ),
 ]

@@ -30,7 +30,7 @@ from esncore.numerics.moments import CrossMoments, Summary, pair_summary, summar
 METRICS = {
     "nrmse": Metric(
         "Error (NRMSE)",
-        "With the invariant features, on held-out data: 0 is perfect, 1 is guessing the mean.",
+        "How far off the answer is on new data: 0 is perfect, and guessing the average scores 1.",
     ),
     "nrmse_linear": Metric(
         "Linear filter",
@@ -75,7 +75,7 @@ def with_baseline(metrics: dict[str, float], linear_error: Callable[[], float]) 
 
 
 def distortion_choice(kind: distortions.Kind) -> Choice:
-    help_text = "What differs between the two runs of a pair, and so what the features ignore."
+    help_text = "What spoils the input. The network learns to ignore it."
     return Choice("Distortion", help_text, distortions.labels(kind), group="Data")
 
 

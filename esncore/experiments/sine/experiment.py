@@ -79,7 +79,7 @@ def best(s: Settings) -> dict[str, Any]:
 
 EXPERIMENT = Experiment(
     "sine",
-    "Recover a sine wave from a drifting offset or gain, with a few invariant features.",
+    "A random network finds a sine wave under a drift, with features that ignore the drift.",
     Settings,
     measure,
     recovery.METRICS,

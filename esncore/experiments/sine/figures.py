@@ -10,6 +10,7 @@ from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import recovery
 from esncore.experiments.sine import data, method_figures, network, network_view, online, warp
 from esncore.experiments.sine.network import SHOWN, WASHOUT
+from esncore.experiments.sine.readout_figure import WEIGHTS
 from esncore.experiments.sine.settings import Settings
 from esncore.figures import colors, invariance, parts
 from esncore.figures.plot import Figure, Figures, Plot
@@ -74,7 +75,7 @@ def reconstruction(s: Settings, view: View) -> Figure:
     ]
     traces = [
         parts.line(driver, "Clean sine", colors.TRUTH, width=3),
-        parts.line(estimate, "Reconstruction", colors.OURS, compare=True),
+        parts.line(estimate, "The network's answer", colors.OURS, compare=True),
     ]
     return parts.figure(traces, _steps(), parts.axis("Output", including=(-1.3, 1.3)))
 
@@ -120,7 +121,7 @@ def online_curve(s: Settings, view: View) -> Figure:
     return parts.figure(
         traces,
         parts.axis("Steps seen", (0, 2.02 * online.HALF)),
-        parts.decade_axis("Pair's difference", (1,)),
+        parts.decade_axis("Pair's difference", (0.1, 1)),
         shapes=[parts.rule(x=online.HALF)],
         annotations=[
             parts.label(text, x, 1, xanchor="center", yanchor="bottom") for text, x in sides
@@ -166,9 +167,10 @@ PLOTS = {
     ),
     "reconstruction": Plot(
         "What comes out",
-        "The sine, read out of the invariant features of a new signal.",
+        "The network's answer (blue) for a signal that it has never seen.",
         reconstruction,
     ),
+    "weights": WEIGHTS,
     "features": Plot(
         "Most and least invariant features", invariance.FEATURES_CAPTION, features, height=440
     ),

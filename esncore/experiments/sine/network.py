@@ -18,7 +18,7 @@ from esncore.experiments.sine.settings import Settings
 from esncore.experiments.stages import stage
 from esncore.models.invariance import InvariantFeatures
 from esncore.models.reservoir import Reservoir
-from esncore.numerics.moments import cross_moments, summarise
+from esncore.numerics.moments import Summary, cross_moments, summarise
 
 WASHOUT = 100
 SHOWN = 700
@@ -83,9 +83,32 @@ def held_out_states(s: Settings) -> list[Array]:
 
 
 @stage
+def _held_out_summary(s: Settings) -> Summary:
+    return summarise([(held_out_states(s)[0], held_out_pair(s).driver[WASHOUT:])])
+
+
+@stage
+def _least_squares(s: Settings) -> recovery.Comparison:
+    return _training(s).compare(lambda: _held_out_summary(s))
+
+
+@stage
 def comparison(s: Settings) -> recovery.Comparison:
-    target = held_out_pair(s).driver[WASHOUT:]
-    return _training(s).compare(lambda: summarise([(held_out_states(s)[0], target)]))
+    """Each readout minimises the sum of its squared errors + ridge ‖weights‖²."""
+    plain = _least_squares(s)
+    if not s.ridge:
+        return plain
+    # The exact run's steps, so that a draft from fewer is penalised no harder.
+    penalty = s.ridge / (2 * s.n_pairs * len(range(WASHOUT + s.pair_lag, N_STEPS, s.stride)))
+    readouts = {basis: each.with_ridge(penalty) for basis, each in plain.readouts.items()}
+
+    def by_count(basis: str, data: Summary) -> Array:
+        curve = readouts[basis].errors(*data)
+        return np.pad(curve, (0, len(plain.train_errors) - len(curve)), mode="edge")
+
+    errors = {basis: by_count(basis, _held_out_summary(s)) for basis in readouts}
+    train_errors = by_count("invariant", (plain.features.moments_, _training(s).cross))
+    return recovery.Comparison(plain.features, readouts, errors, train_errors)
 
 
 @stage

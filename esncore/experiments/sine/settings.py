@@ -60,6 +60,18 @@ class Settings(BaseSettings):
     bias_scale: shared.BiasScale = 0.0
     n_units: shared.Units = 50
     n_features: shared.FeatureCount = 4
+    ridge: Annotated[
+        float,
+        Number(
+            "Ridge",
+            "A penalty on large weights in the readout, the one part that is learned.",
+            0,
+            10,
+            symbol="α",
+            log=True,
+            group="Readout",
+        ),
+    ] = 0.0
     test_distortion: Annotated[str, recovery.held_out_distortion_choice("signal")] = "same"
     test_strength: recovery.TestStrength = 1.0
     test_frequency: Annotated[

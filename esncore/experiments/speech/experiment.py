@@ -73,9 +73,11 @@ def warm_up() -> None:
 
 METRICS = {
     "lsd_db": Metric(
-        "Our error, dB", "How far our spectrum is from the true one (log-spectral distance, LSD)."
+        "Our error, dB", "How far our sound is from the true one, in decibels (LSD): 0 is perfect."
     ),
-    "lsd_db_classic": Metric("librosa's, dB", "The same for the classic method, from librosa."),
+    "lsd_db_classic": Metric(
+        "Classic, dB", "The same for the classic method, from the audio library librosa."
+    ),
     **error_metrics("mfcc_nmse", "MFCC", "Mean squared error of the normalised MFCCs"),
     **error_metrics(
         "spectrum_nmse", "Spectrum", "Mean squared error of the normalised log spectrum"
@@ -96,7 +98,7 @@ BEST = {
 }
 EXPERIMENT = Experiment(
     "speech",
-    "One network squeezes speech into a few numbers a frame, and turns them back into sound.",
+    "One network squeezes speech into a few numbers, and turns them back into sound.",
     Settings,
     measure,
     METRICS,

@@ -159,8 +159,8 @@ PLOTS = {
     "network": NETWORK,
     "spectrograms": Plot(
         "Four ways to the same sentence",
-        "All but the original lack phase, which Griffin-Lim guesses: the true spectrum is the "
-        "best a decoder can sound. LSD is the distance from it; STOI is intelligibility, up to 1.",
+        "Bright is loud. The true spectrum is the best that a method can reach, and librosa is the "
+        "classic one. LSD is the error, and STOI is how clear the words are, up to 1.",
         spectrograms,
         playhead=True,
         height=360,

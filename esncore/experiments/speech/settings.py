@@ -36,7 +36,7 @@ class Settings(BaseSettings):
     voice: Annotated[
         str,
         Choice(
-            "Held-out voice",
+            "Test voice",
             "The network learns from the other five. This one plays, unless you bring a recording.",
             VOICES,
             group="Data",
@@ -47,7 +47,7 @@ class Settings(BaseSettings):
         int,
         Number(
             "MFCCs",
-            "How many numbers outline each 10 ms of the spectrum.",
+            "How many numbers the network gets for each frame, or 10 ms, of the sound.",
             1,
             N_MELS,
             integer=True,
@@ -72,7 +72,9 @@ class Settings(BaseSettings):
     g_spectrum: Annotated[
         float,
         common.share(
-            "Spectrum share", "Its share of the activation. The others get the rest.", "g"
+            "Spectrum share",
+            "How much the spectrum, the loudness of each frequency, drives the units.",
+            "g",
         ),
     ] = 0.5
     pitch_share: Annotated[
