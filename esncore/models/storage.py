@@ -23,7 +23,7 @@ from esncore.arrays import Array
 from esncore.models.migrations import MIGRATIONS
 
 FORMAT = "esncore model"
-VERSION = 2
+VERSION = 3
 
 # The names on the left are in users' files: when a class moves, change only the right.
 CLASSES = {
@@ -46,6 +46,7 @@ CLASSES = {
     "CascadeGainControl": "esncore.models.cascade.features.GainControl",
     "CascadeStates": "esncore.models.cascade.features.States",
     "CascadeSteadyDrift": "esncore.models.cascade.features.SteadyDrift",
+    "AssociatorCode": "esncore.models.association.population.PopulationCode",
     "AssociatorLayer": "esncore.models.association.layer.Layer",
     "AssociatorNetwork": "esncore.models.association.recall.Network",
     "AssociatorReadout": "esncore.models.association.recall.FeedbackReadout",

@@ -20,11 +20,14 @@ def solve_ridge(gram: Array, cross: Array, ridge: float, dtype: Any = np.float64
         regular = gram.astype(np.float64)
         regular[np.diag_indices_from(regular)] += ridge
         try:
-            factor = cho_factor(regular.T, overwrite_a=True, check_finite=False)
+            factor, _ = cho_factor(regular.T, overwrite_a=True, check_finite=False)
         except LinAlgError:
             ridge *= 10
             continue
-        return np.ascontiguousarray(cho_solve(factor, cross, check_finite=False), dtype)
+        # Only the factoring can fail by rounding, so the solving may be as coarse as the sums.
+        upper, columns = factor.astype(dtype, copy=False), cross.astype(dtype, order="F")
+        solved = cho_solve((upper, False), columns, overwrite_b=True, check_finite=False)
+        return np.ascontiguousarray(solved)
     raise ValueError("The data is too large to square; scale it down or standardize it.")
 
 

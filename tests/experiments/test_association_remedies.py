@@ -38,7 +38,12 @@ CASES = [
     ("embedding", "diverging", "alpha_image", {"image_scale": 10}),
     ("embedding", "diverging", "steady_label", {"label": True, "steady_label": False}),
     ("embedding", "not_settled", "g_image", {"g_image": 0.9}),
-    ("embedding", "not_settled", "feedback_gain", {"preset": "best", "feedback_gain": 1}),
+    (
+        "embedding",
+        "not_settled",
+        "feedback_gain",
+        {"preset": "best", "feedback_gain": 1, "population_code": False, "g_image": 0.2},
+    ),
     ("embedding", "worse_than_mean", "balancing", {"balancing": False}),
     ("embedding", "worse_than_mean", "g_image", {"g_image": 1}),
     ("embedding", "overfitting", "alpha_position", {"label": True, "steady_label": False}),

@@ -5,13 +5,15 @@ import orjson
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.neighbors import KNeighborsClassifier
 
 import esncore
-from esncore.data.digits import load_mnist_map
+from benchmarks.digit_map import usps_as_mnist
+from esncore.data.digits import load_mnist_map, load_usps
 from esncore.data.sketch import strokes_to_image
 from esncore.experiments import embedding
 from esncore.experiments.embedding import EXPERIMENT
-from esncore.experiments.embedding.data import HELD_OUT, modalities
+from esncore.experiments.embedding.data import HELD_OUT, TRAINING, class_at, modalities
 from esncore.experiments.embedding.figures import PLOTS, View
 from esncore.experiments.embedding.network import network
 from esncore.figures.theme import finished
@@ -26,13 +28,29 @@ def run(preset="paper", **changes):
 
 
 @pytest.mark.parametrize(
-    ("preset", "map_", "image"), [("paper", 0.075, 0.045), ("best", 0.0235, 0.038)]
+    ("preset", "map_", "image", "own_class"),
+    [("paper", 0.075, 0.045, 0.35), ("best", 0.009, 0.035, 0.83)],
 )
-def test_presets_reach_their_targets_with_no_diagnosis(preset, map_, image):
+def test_presets_reach_their_targets_with_no_diagnosis(preset, map_, image, own_class):
     results = [run(preset, seed=seed) for seed in range(5)]
     assert np.median([result.metrics["embedding_nmse"] for result in results]) <= map_
     assert np.median([result.metrics["reconstruction_nmse"] for result in results]) <= image
+    assert np.median([result.metrics["own_class_rate"] for result in results]) >= own_class
     assert not any(result.diagnoses for result in results)
+
+
+def test_digits_by_other_hands_land_among_their_own_kind_and_feedback_helps():
+    images, labels = load_usps()
+    images = np.stack([usps_as_mnist(image) for image in images[:1000]])
+    recall = network(EXPERIMENT.settings("best"), ["image"]).recall(
+        {"image": images}, keep_path=False
+    )
+    first, settled = (
+        np.mean(class_at(each["position"]) == labels[:1000])
+        for each in (recall.first_estimates, recall.estimates)
+    )
+    assert recall.settled
+    assert settled >= max(0.75, first + 0.01)
 
 
 def test_the_metrics_are_those_of_the_held_out_arrays():
@@ -41,6 +59,10 @@ def test_the_metrics_are_those_of_the_held_out_arrays():
     np.testing.assert_array_equal(arrays["image"], load_mnist_map()[0][1500:])
     assert nmse(arrays["position"], arrays["position_estimate"]) == result.metrics["embedding_nmse"]
     assert nmse(arrays["image"], arrays["image_estimate"]) == result.metrics["reconstruction_nmse"]
+    _, labels, positions = load_mnist_map()
+    vote = KNeighborsClassifier(10).fit(positions[TRAINING], labels[TRAINING])
+    own_class = vote.score(arrays["position_estimate"], labels[HELD_OUT])
+    assert own_class == result.metrics["own_class_rate"]
     assert result.features()["states"].shape == (500, 400)
     assert result.curves()["recall_from_image"]["largest_residual"][-1] < 1e-3
 

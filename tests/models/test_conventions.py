@@ -155,8 +155,9 @@ CASES = [
 
 def another(name, value):
     special = {"balance": {"a": 1, "b": 2}, "invariance": "diagonal", "reservoir": Reservoir(3)}
-    if name in special or name == "half_life":
-        return special.get(name, 50)
+    special |= {"half_life": 50, "population_code": 3}
+    if name in special:
+        return special[name]
     if isinstance(value, bool):
         return not value
     if isinstance(value, float):

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from esncore.arrays import Array
-from esncore.experiments.embedding.data import HELD_OUT, modalities
+from esncore.data.digits import load_mnist_map
+from esncore.experiments.embedding.data import HELD_OUT, class_at, modalities
 from esncore.experiments.embedding.network import ASSOCIATION, network, recall_of
 from esncore.experiments.embedding.settings import Settings
 from esncore.experiments.experiment import Experiment, Metric
@@ -20,10 +21,11 @@ def measure(s: Settings) -> dict[str, float]:
     errors = ASSOCIATION.all_errors(s)
     metrics = errors["position"].metrics("embedding_nmse")
     metrics |= errors["image"].metrics("reconstruction_nmse")
+    estimates = recall_of(s, "position").estimates
+    truth = load_mnist_map()[1][HELD_OUT][: len(estimates["position"])]
+    metrics["own_class_rate"] = float(np.mean(class_at(estimates["position"]) == truth))
     if s.label:
-        guess = recall_of(s, "position").estimates["label"].argmax(axis=1)
-        truth = modalities(s, HELD_OUT)["label"][: len(guess)].argmax(axis=1)
-        metrics["label_accuracy"] = float(np.mean(guess == truth))
+        metrics["label_accuracy"] = float(np.mean(estimates["label"].argmax(axis=1) == truth))
     return metrics
 
 
@@ -53,25 +55,32 @@ METRICS = {
     **error_metrics(
         "reconstruction_nmse", "Image", "Mean squared error of pixels, from the position"
     ),
+    "own_class_rate": Metric(
+        "Among own kind",
+        "The share of held-out digits that land among their own class, by the ten nearest's vote.",
+        True,
+    ),
     "label_accuracy": Metric(
         "Labels right", "The share of held-out images that get the right label.", True
     ),
 }
-# Chosen on the last 300 training images, with the first 1200 for fitting.
+# Chosen by 5-fold cross-validation within the training images.
 BEST = {
-    "g_image": 0.2,
-    "n_units": 1500,
-    "image_scale": 2.5,
-    "position_scale": 2.5,
-    "bias_scale": 1.5,
-    "label_scale": 2.5,
-    "alpha_position": 1.5,
-    "alpha_label": 1.5,
-    "beta_image": 5.0,
+    "n_units": 1000,
+    "image_scale": 2.0,
+    "position_scale": 1.0,
+    "bias_scale": 1.0,
+    "label_scale": 1.0,
+    "alpha_image": 15.0,
+    "alpha_position": 5.0,
+    "alpha_label": 5.0,
+    "beta_image": 2.0,
+    "beta_position": 1.0,
+    "population_code": True,
     "standardize": True,
-    "n_directions": 25,
+    "n_directions": 30,
     "rehearsals": 2,
-    "feedback_gain": 0.1,
+    "feedback_gain": 0.13,
     "clip": True,
 }
 EXPERIMENT = Experiment(

@@ -9,6 +9,9 @@ from esncore.experiments.shared.association_parameters import shares_of_remainde
 from esncore.experiments.shared.association_pipeline import Association, DraftSize, Modalities
 from esncore.models.association import HiddenStateAssociator
 
+GRID_SIDE = 20
+_CODE_DIRECTIONS = 60  # of its 400; they recall as well as all of them, and sooner
+
 
 def _by_modality(s: Settings, setting: str) -> dict[str, float]:
     return {name: getattr(s, setting.format(name)) for name in modalities(s, slice(0))}
@@ -36,11 +39,14 @@ class EmbeddingAssociation(Association[Settings]):
             input_scale=_by_modality(s, "{}_scale"),
             bias_scale=s.bias_scale,
             standardize=s.standardize,
-            n_directions={"image": s.n_directions},
+            n_directions={"image": s.n_directions, "position": _CODE_DIRECTIONS},
+            population_code={"position": GRID_SIDE if s.population_code else None},
             random_state=s.seed,
         )
 
     def draft_size(self, s: Settings) -> DraftSize:
+        if s.population_code:
+            return DraftSize(200, 900, 200, 6)
         return DraftSize(400, 1500, 200, 20) if s.rehearsals else DraftSize(150, 900, 200, 20)
 
     def thinned(self, s: Settings, data: Modalities, most: int) -> Modalities:

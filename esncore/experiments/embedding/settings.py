@@ -64,6 +64,14 @@ class Settings(BaseSettings):
     beta_image: Annotated[float, common.beta("image")] = 0.1
     beta_position: Annotated[float, common.beta("position")] = 0.01
     beta_label: Annotated[float, common.beta("label", WITH_LABEL)] = 0.1
+    population_code: Annotated[
+        bool,
+        Switch(
+            "Population code",
+            "Give the position as a patch of active cells on a grid, not as two numbers.",
+            group="Improvements",
+        ),
+    ] = False
     standardize: Annotated[
         bool,
         Switch("Standardize", "Centre each modality and give all one size.", group="Improvements"),

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from esncore import progress
 from esncore.arrays import Array
-from esncore.models.association.inputs import draw_weights, fit_scaling, refit_weights
+from esncore.models.association.inputs import draw_weights, fit_scaling, refit_weights, thin_factors
 from esncore.models.association.layer import RECURRENCE, Layer, previous
 from esncore.models.association.modalities import (
     by_modality,
@@ -20,6 +20,7 @@ from esncore.models.association.modalities import (
     read_modalities,
 )
 from esncore.models.association.outliers import ordinary_range, replace_outliers
+from esncore.models.association.population import fit_code
 from esncore.models.association.recall import Network, Recall
 from esncore.models.association.training import fit_readouts
 from esncore.models.base import Estimator
@@ -44,7 +45,8 @@ class HiddenStateAssociator(Estimator):
     back the estimates of the others, from their training means, until they settle.
 
     A modality is (n, D) or (n,), or a list or batch of sequences. Classes need one-hot columns.
-    `alpha`, `beta`, `input_scale` and `n_directions` take one value or a dict by modality.
+    `alpha`, `beta`, `input_scale`, `n_directions` and `population_code` take one value or a dict
+    by modality.
     The paper's form is `standardize=False, rehearsals=0, feedback_gain=1`. It
     mentions no bias and no intercept; without a bias the network is an odd function.
 
@@ -61,6 +63,9 @@ class HiddenStateAssociator(Estimator):
     standardize : centre and scale each modality, so that its units do not matter. A lone
         outlier in the training data is replaced by its column's mean, with a warning.
     n_directions : draw the weights within this many principal directions. None uses all.
+    population_code : represent a modality of few columns by a grid with this many cells along
+        each, as in {"position": 20}. Where two answers are likely, the estimate is then near one
+        of them and not between them. None keeps the plain values.
     rehearsals : rounds of training on the network's own fed-back estimates (dataset aggregation,
         as in DAgger), with readouts for each cue, which is the set of modalities given. 0 is
         teacher forcing: a readout sees its own modality, copies it, and can amplify its errors.
@@ -76,7 +81,8 @@ class HiddenStateAssociator(Estimator):
     balance_ : g by modality. With recurrence, g(0) is under "recurrence".
     shares_ : likewise, the measured share in the standard deviation of the activations.
     alpha_ : the ridge that each readout got, by cue and modality.
-    scalings_, network_ : each modality's scaling, and the weights that act on scaled values.
+    scalings_, codes_ : each modality's scaling, and the population codes of the scaled values.
+    network_ : the weights that act on those.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -89,6 +95,7 @@ class HiddenStateAssociator(Estimator):
         "bias_scale": number(),
         "standardize": FLAG,
         "n_directions": per_modality(whole()),
+        "population_code": per_modality(whole(2)),
         "rehearsals": whole(0),
         "feedback_gain": number(0, 1),
         "clip": FLAG,
@@ -113,6 +120,7 @@ class HiddenStateAssociator(Estimator):
         bias_scale: float = 1.0,
         standardize: bool = True,
         n_directions: int | Mapping[str, int | None] | None = None,
+        population_code: int | Mapping[str, int | None] | None = None,
         rehearsals: int = 2,
         feedback_gain: float = 0.3,
         clip: bool = False,
@@ -132,6 +140,7 @@ class HiddenStateAssociator(Estimator):
         self.bias_scale = bias_scale
         self.standardize = standardize
         self.n_directions = n_directions
+        self.population_code = population_code
         self.rehearsals = rehearsals
         self.feedback_gain = feedback_gain
         self.clip = clip
@@ -162,6 +171,7 @@ class HiddenStateAssociator(Estimator):
             raise ValueError(f"The name {RECURRENCE!r} is taken; rename that modality.")
         scales = by_modality("input_scale", self.input_scale, names, 1.0)
         directions = by_modality("n_directions", self.n_directions, names, None)
+        n_cells = by_modality("population_code", self.population_code, names, None)
         betas = by_modality("beta", self.beta, [*names, RECURRENCE], 1.0)
         self.__dict__.pop("network_", None)
         source = self.random_state
@@ -177,12 +187,18 @@ class HiddenStateAssociator(Estimator):
         dtype = np.result_type(*values.values())
         bias = stream(self.seed_, "bias").uniform(-1, 1, self.n_units) * self.bias_scale
         self.bias_ = bias.astype(dtype)
+        self.codes_ = {
+            name: fit_code(name, scaling.encode(values[name], dtype), n_cells[name])
+            for name, scaling in self.scalings_.items()
+            if n_cells[name]
+        }
         inputs, weights = self._encode(values), {}
         for index, name in enumerate(names):
-            bound = scales[name] * (3**0.5 if self.standardize else 1 / inputs[name].shape[1])
+            bound = scales[name] * (3**0.5 if self.standardize else 1 / values[name].shape[1])
             rng = stream(self.seed_, f"input {index}")
             weights[name] = draw_weights(inputs[name], self.n_units, bound, directions[name], rng)
-            inputs[name] += self.scalings_[name].origin
+            if name not in self.codes_:
+                inputs[name] += self.scalings_[name].origin
         activations = np.asarray(sum(inputs[name] @ weights[name] for name in names))
         if self.recurrence > 0:
             drawn = recurrent_weights(self.n_units, FAN_IN, self.spectral_radius, self.seed_)
@@ -196,6 +212,9 @@ class HiddenStateAssociator(Estimator):
             if self.balancing:
                 weights[name] = refit_weights(encoded, activations, betas[name])
         self.unit_weights_ = weights
+        # Balancing only mixes the directions that were drawn.
+        rank = sum(min(directions.get(n) or len(w), len(w)) for n, w in weights.items())
+        self.unit_factors_ = {n: f for n in names if (f := thin_factors(weights[n], rank))}
         self.unit_spreads_ = {
             name: float(np.sqrt(np.var(inputs[name] @ weights[name], axis=0).mean()))
             for name in weights
@@ -223,18 +242,19 @@ class HiddenStateAssociator(Estimator):
             self.balance_[RECURRENCE] = float(self.recurrence)
         gains = self.balance_ if self.balancing else dict.fromkeys(self.balance_, 1.0)
         weights = {name: g * self.unit_weights_[name] for name, g in gains.items()}
+        factors = {name: (gains[name] * u, v) for name, (u, v) in self.unit_factors_.items()}
         spreads = {name: g * self.unit_spreads_[name] for name, g in gains.items()}
         self.shares_ = {name: s / (sum(spreads.values()) or 1) for name, s in spreads.items()}
-        bias = self.bias_ + sum(self.scalings_[name].origin @ weights[name] for name in names)
+        plain = [name for name in names if name not in self.codes_]
+        bias = self.bias_ + sum(self.scalings_[name].origin @ weights[name] for name in plain)
         layer = Layer(bias.astype(self.bias_.dtype), weights.pop(RECURRENCE, None), self.leak_rate)
         self.network_, self.alpha_ = fit_readouts(
-            Network(layer, weights, spreads, float(self.feedback_gain)),
+            Network(layer, weights, spreads, float(self.feedback_gain), {}, self.codes_, factors),
             self._encode(values),
             form.lengths,
             alphas,
             self.rehearsals,
             stream(self.seed_, "cues"),
-            self._input_rank(),
             tuple(name for name in names if name in cue) if cue else None,
         )
         self._mark_fitted(getattr(self, "feature_names_in_", None))
@@ -245,6 +265,7 @@ class HiddenStateAssociator(Estimator):
         fewer = copy(self)
         fewer.n_units, fewer.bias_ = n_units, self.bias_[:n_units]
         fewer.unit_weights_ = {name: w[:, :n_units] for name, w in self.unit_weights_.items()}
+        fewer.unit_factors_ = {n: (u, v[:, :n_units]) for n, (u, v) in self.unit_factors_.items()}
         fewer.fitted_params_ = self.fitted_params_ | {"n_units": n_units}
         return fewer
 
@@ -272,10 +293,14 @@ class HiddenStateAssociator(Estimator):
                 visited.append(states.copy())
         if not keep_path:
             visited.append(states)
-        path = {
-            name: self.scalings_[name].decode(np.stack([*map(readout, visited)]), clip=self.clip)
-            for name, readout in self.network_.readouts_for(given).items()
-        }
+        path, beliefs = {}, {}
+        for name, readout in self.network_.readouts_for(given).items():
+            steps = np.stack([*map(readout, visited)])
+            if code := self.codes_.get(name):
+                if keep_path:
+                    beliefs[name] = form.restore(code.belief(steps), axis=1)
+                steps = code.decode(steps)
+            path[name] = self.scalings_[name].decode(steps, clip=self.clip)
         settled = history[-1] < self.tol
         return Recall(
             {name: form.restore(steps[-1]) for name, steps in path.items()},
@@ -285,12 +310,8 @@ class HiddenStateAssociator(Estimator):
             bool(settled.all()),
             settled,
             np.stack(visited) if keep_path else None,
+            beliefs,
         )
-
-    def _input_rank(self) -> int:
-        """A bound on each modality's rank: balancing only mixes the directions that were drawn."""
-        directions = by_modality("n_directions", self.n_directions, list(self.scalings_), None)
-        return sum(directions.get(name) or len(w) for name, w in self.unit_weights_.items())
 
     def _without_outliers(self, name: str, values: Array, warn: bool) -> Array:
         if not self.standardize:
@@ -323,10 +344,13 @@ class HiddenStateAssociator(Estimator):
         return self._encode(values), form
 
     def _encode(self, values: Mapping[str, Array]) -> dict[str, Array]:
-        return {
+        scaled = {
             name: scaling.encode(values[name], self.bias_.dtype)
             for name, scaling in self.scalings_.items()
             if name in values
+        }
+        return scaled | {
+            n: code.encode(scaled[n]) for n, code in self.codes_.items() if n in values
         }
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import eigh
+from sklearn.utils.extmath import randomized_range_finder
 
 from esncore.arrays import Array
 from esncore.numerics.ridge import solve_ridge
@@ -72,3 +73,12 @@ def draw_weights(
 def refit_weights(inputs: Array, activations: Array, beta: float) -> Array:
     """(XᵀX + β I)⁻¹ XᵀA: the weights with which one modality alone best gives the activations."""
     return solve_ridge(inputs.T @ inputs, inputs.T @ activations, beta, inputs.dtype)
+
+
+def thin_factors(weights: Array, rank: int) -> tuple[Array, ...]:
+    """(D, N) weights of at most this rank as (D, r) @ (r, N), or () if that would save little."""
+    size = rank + 5  # a few spare directions keep the basis exact in spite of rounding
+    if 2 * size * sum(weights.shape) > weights.size:
+        return ()
+    basis = randomized_range_finder(weights.T, size=size, n_iter=0, random_state=0)
+    return weights @ basis, np.ascontiguousarray(basis.T)

@@ -3,14 +3,16 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import starmap
+from operator import iadd
 from typing import Any
 
 import numpy as np
-from sklearn.utils.extmath import randomized_range_finder
 
 from esncore.arrays import Array
 from esncore.models.association.layer import Layer, first_rows
 from esncore.models.association.modalities import listed
+from esncore.models.association.population import PopulationCode
 
 ANY_CUE = "any"
 
@@ -26,6 +28,8 @@ class Recall:
     settled : whether every sample's last residual is under the tolerance.
     sample_settled : (n,), the same for each sample.
     states : (steps, n, N), the hidden layer after each pass, if the path is kept.
+    beliefs : name -> (steps, n, cells), for a modality with a population code, if the path is
+        kept. The cells' weights sum to 1, and reshape to the grid with an axis for each column.
     """
 
     estimates: dict[str, Any]
@@ -35,13 +39,15 @@ class Recall:
     settled: bool
     sample_settled: Array
     states: Array | None = None
+    beliefs: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class FeedbackReadout:
     """estimate = h @ weights + intercept, with the feedback path from h to the layer's drive.
 
-    That path is the product of the matrices in `loop`, plus `loop_offset`.
+    That path is the product of the matrices in `loop`, plus `loop_offset`. A population
+    code's path is not linear, so its `loop` is empty.
     """
 
     weights: Array
@@ -54,27 +60,13 @@ class FeedbackReadout:
         return estimate
 
 
-def close_loop(
-    weights: Array, intercept: Array, input_weights: Array, rank: int
-) -> FeedbackReadout:
-    """The loop in its quickest form. `rank` is a bound on that of `input_weights` (D, N)."""
-    n_units, width = weights.shape
-    loop: tuple[Array, ...] = (weights, input_weights)
-    if 4 * rank < min(width, n_units):
-        # A few spare directions keep the basis exact in spite of rounding.
-        basis = randomized_range_finder(input_weights.T, size=rank + 5, n_iter=0, random_state=0)
-        loop = (weights @ (input_weights @ basis), np.ascontiguousarray(basis.T))
-    elif 2 * width > n_units:
-        loop = (weights @ input_weights,)
-    return FeedbackReadout(weights, intercept, loop, intercept @ input_weights)
-
-
 @dataclass(frozen=True)
 class Network:
     """The fitted network on encoded values. `spreads` holds each drive's standard deviation.
 
     `readouts[cue][modality]` is keyed by the `listed` names of a cue (the modalities given) that
-    has readouts of its own, or by `ANY_CUE`.
+    has readouts of its own, or by `ANY_CUE`. `codes` has the modalities that are population codes.
+    `factors` has the input weights of low rank as two thin matrices, which are quicker.
     """
 
     layer: Layer
@@ -82,6 +74,8 @@ class Network:
     spreads: dict[str, float]
     feedback_gain: float
     readouts: dict[str, dict[str, FeedbackReadout]] = field(default_factory=dict)
+    codes: dict[str, PopulationCode] = field(default_factory=dict)
+    factors: Mapping[str, tuple[Array, ...]] = field(default_factory=dict)
 
     def readouts_for(self, given: Collection[str]) -> dict[str, FeedbackReadout]:
         """The readout of each missing modality."""
@@ -93,13 +87,35 @@ class Network:
 
     def drive(self, given: Mapping[str, Array]) -> Array:
         """(n, N). Values are centred, so a missing modality counts as its training mean."""
-        drives = (values @ self.input_weights[name] for name, values in given.items())
-        return reduce(lambda total, more: np.add(total, more, out=total), drives)
+        drives = (reduce(np.matmul, self._way_in(name), values) for name, values in given.items())
+        return reduce(iadd, drives)
 
     def feedback(self, states: Array, given: Collection[str]) -> Array:
-        loops = self.readouts_for(given).values()
-        drives = (reduce(np.matmul, r.loop, states) + r.loop_offset for r in loops)
-        return reduce(np.add, drives)
+        """The drive (n, N) from the estimates of what is missing."""
+
+        def drive_from(name: str, readout: FeedbackReadout) -> Array:
+            if code := self.codes.get(name):
+                # The estimate goes back as one clean peak, as if it had been given.
+                peak = code.encode(code.decode(readout(states)))
+                return self.drive({name: self.feedback_gain * peak})
+            drive: Array = reduce(np.matmul, readout.loop, states)
+            drive += readout.loop_offset
+            return drive
+
+        return reduce(iadd, starmap(drive_from, self.readouts_for(given).items()))
+
+    def close_loop(self, name: str, weights: Array, intercept: Array) -> FeedbackReadout:
+        """The readout of `name` with its way back into the layer, in the quickest form."""
+        if name in self.codes:
+            return FeedbackReadout(weights, intercept, (), np.zeros(0))
+        first, *rest = self._way_in(name)
+        first = self.feedback_gain * first
+        n_units, width = weights.shape
+        loop = (weights @ first, *rest) if rest or 2 * width > n_units else (weights, first)
+        return FeedbackReadout(weights, intercept, loop, reduce(np.matmul, rest, intercept @ first))
+
+    def _way_in(self, name: str) -> tuple[Array, ...]:
+        return self.factors.get(name, (self.input_weights[name],))
 
     def passes(
         self, given: Mapping[str, Array], lengths: Array, max_passes: int, tol: float
@@ -116,11 +132,14 @@ class Network:
         fed_back = np.zeros_like(clamped)
         states, residuals = np.empty_like(clamped), np.empty(len(clamped), clamped.dtype)
         rows = np.arange(len(clamped))
+        damping = _Damping(len(rows)) if self.codes.keys() & missing else None
         for _ in range(max_passes):
             states[rows] = current = self.layer.states(clamped + fed_back, lengths)
             new = self.feedback(current, given)
             fed_back -= new
             residuals[rows] = moved = np.sqrt(np.vecdot(fed_back, fed_back)) / size
+            if damping:
+                new += damping.held_back(fed_back)
             fed_back = new
             yield states, residuals
             moving = moved >= tol
@@ -132,3 +151,26 @@ class Network:
                 moving, lengths = np.repeat(going, lengths), lengths[going]
             if not moving.all():
                 rows, clamped, fed_back = rows[moving], clamped[moving], fed_back[moving]
+                if damping:
+                    damping.keep(moving)
+
+
+class _Damping:
+    """Halves a sample's steps each time that they reverse, which leaves the fixed points alone.
+
+    A decoded estimate could otherwise swing between two peaks for ever.
+    """
+
+    def __init__(self, n_rows: int) -> None:
+        self.rates = np.ones((n_rows, 1), np.float32)
+        self.last: Array | None = None
+
+    def held_back(self, steps: Array) -> Array:
+        """The part of each step (n, N) that is not taken."""
+        if self.last is not None:
+            self.rates[np.vecdot(steps, self.last) < -np.vecdot(self.last, self.last) / 2] /= 2
+        self.last = steps
+        return steps * (1 - self.rates)
+
+    def keep(self, rows: Array) -> None:
+        self.rates, self.last = self.rates[rows], None if self.last is None else self.last[rows]

@@ -11,7 +11,7 @@ from esncore import progress
 from esncore.arrays import Array
 from esncore.models.association.layer import first_rows
 from esncore.models.association.modalities import listed
-from esncore.models.association.recall import ANY_CUE, FeedbackReadout, Network, close_loop
+from esncore.models.association.recall import ANY_CUE, FeedbackReadout, Network
 from esncore.numerics.moments import Summary, pool, summarise_quickly
 from esncore.numerics.ridge import cross_validated_alphas, solve_ridge
 
@@ -45,7 +45,6 @@ def fit_readouts(
     alphas: Mapping[str, float | None],
     rehearsals: int,
     rng: np.random.Generator,
-    rank: int,
     only_cue: Cue | None,
 ) -> tuple[Network, dict[str, dict[str, float]]]:
     """The network with readouts, and their alphas by cue. An alpha of None is cross-validated.
@@ -53,7 +52,7 @@ def fit_readouts(
     With no rehearsals every modality drives the network, as in the paper. Otherwise round r
     adds the states of pass r of recall, and a readout learns only where its modality is missing.
     Random other samples are added to the feedback as noise, so that no readout relies on it.
-    `rank` bounds that of the input weights. With `only_cue`, other cues' readouts are left out.
+    With `only_cue`, other cues' readouts are left out.
     """
     names, n_rows = tuple(encoded), len(next(iter(encoded.values())))
     if network.layer.recurrent is None:
@@ -97,8 +96,7 @@ def fit_readouts(
                 ridge = chosen[key][name] * (round_ + 1)
                 weights = solve_ridge(hidden.scatter, pooled.cross[:, outputs], ridge, dtype)
                 intercept = (pooled.target_mean[outputs] - hidden.mean @ weights).astype(dtype)
-                feedback_weights = network.feedback_gain * network.input_weights[name]
-                readouts[key][name] = close_loop(weights, intercept, feedback_weights, rank)
+                readouts[key][name] = network.close_loop(name, weights, intercept)
         network = replace(network, readouts=dict(readouts))
         fold_of = np.zeros(n_rows, int)  # the ridges are chosen, so later rounds need no folds
     return network, dict(chosen)
