@@ -4,7 +4,7 @@ A dialog has tabs, and each tab is a list of blocks such as `("text", ...)` or `
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from html import escape
 from typing import Any
@@ -12,10 +12,14 @@ from typing import Any
 from esncore.board.links import Form
 from esncore.board.state import Visitor
 from esncore.board.uploads import name_in, references
+from esncore.data.readers.source import MAX_BYTES
 from esncore.experiments.experiment import Result
+from esncore.experiments.user_file import UserFile
 
 Block = tuple[str, Any]
 SHARE_HELP = "A link to what you see."
+_NO_RESULT = "There is no result for these settings yet."
+_APPLY = "Apply the model to another file"
 
 
 def dialog(title: str, tabs: dict[str, list[Block]]) -> dict[str, Any]:
@@ -80,7 +84,7 @@ def result_tabs(result: Result[Any] | None) -> dict[str, list[Block]]:
     from esncore.export.script import python_script
 
     if result is None:
-        none_yet: list[Block] = [("text", "There is no result for these settings yet.")]
+        none_yet: list[Block] = [("text", _NO_RESULT)]
         return {"Python": none_yet, "Files": none_yet}
     return {
         "Python": [("text", "This prints the numbers on screen."), ("code", python_script(result))],
@@ -89,3 +93,33 @@ def result_tabs(result: Result[Any] | None) -> dict[str, list[Block]]:
             ("text", "To save a figure as SVG or PNG, use the buttons beside its title."),
         ],
     }
+
+
+def apply_choice(result: Result[Any] | None, outcome: Sequence[Block] = ()) -> dict[str, Any]:
+    """Asks for a file. `outcome` tells how the last one went."""
+    from esncore.data.readers.cells import listed
+
+    if result is None or result.experiment.column_maps is None:
+        return failure(_NO_RESULT)
+    maps = result.experiment.column_maps(result.settings)
+    uses = " ".join(f"From {listed(m.inputs, 8)} it makes {listed(m.outputs, 8)}." for m in maps)
+    text = (
+        f"This is the model on screen. {uses} Your file's columns are found by name, and you get "
+        "a CSV file with a row for each of its rows."
+    )
+    return dialog(_APPLY, {"": [("text", text), ("apply", MAX_BYTES), *outcome]})
+
+
+def applied(result: Result[Any] | None, file: UserFile) -> dict[str, Any]:
+    from esncore.export.applying import apply_models
+    from esncore.export.names import output_for
+
+    if result is None:
+        return failure(_NO_RESULT)
+    try:
+        made = apply_models(result.models(), file)
+    except ValueError as error:
+        return apply_choice(result, [("warning", str(error))])
+    name, content = output_for(file), b"".join(made.csv_pieces())
+    notes = [("text", note) for note in (f"Saved as {name!r}.", " ".join(made.notes))]
+    return {"save": (name, content)} | apply_choice(result, notes)

@@ -21,6 +21,9 @@ from esncore.workers.jobs import Job
 _PIN = Text("Pin as A", "Keep this result as A, then change things to compare.", 4000)
 _SEEDS = Switch("Seeds", "The median and range over several random draws.")
 _N_SEEDS = Number("Seeds", "How many random draws.", 2, 10, integer=True)
+_APPLY = action_button(
+    "Apply", "Run the model on another file, and save its output.", "choose file"
+)
 _CLAIM = Text("Claim", "The row of the scorecard that leads here.")
 _BEST_HELP = "The settings with the lowest error that we found."
 _RESEARCH = {"label": "Research", "help": "Tabs for those who know the method.", "unfolds": True}
@@ -176,6 +179,7 @@ class ExperimentPage(RunPage):
             ],
             "actions": [
                 action_button("Equations", "The maths behind this page.", "equations"),
+                *([_APPLY] if self.experiment(values).column_maps else []),
                 action_button("Share and save", "A link, a script and the run's files.", "share"),
             ],
         }
@@ -242,6 +246,10 @@ class ExperimentPage(RunPage):
         if action == "share":
             tabs = {"Link": self.link_blocks(visitor, argument), **dialogs.result_tabs(result)}
             return dialogs.dialog("Share and save", tabs)
+        if action == "choose file":
+            return dialogs.apply_choice(result)
+        if action == "apply":
+            return dialogs.applied(result, argument)
         if action == "download" and result:
             from esncore.export.files import downloads
 

@@ -50,7 +50,8 @@ class Request:
     listening : the name of the sound that is playing.
     upload : a setting and the name of a file for it, whose bytes are `content`.
         A host that has no room for them gives None.
-    action : what a button asks for, and its argument; see `Page.act`.
+    action : what a button asks for, and its argument; see `Page.act`. The argument of
+        "apply" is the name of a file, whose bytes are `content`.
     """
 
     page: str
@@ -82,8 +83,11 @@ def answer(request: Request, visitor: Visitor) -> Reply:
     wait = DRAG_WAIT_SECONDS if request.is_dragging else FIRST_WAIT_SECONDS
     # The first reply goes at once, since the browser has scripts to load meanwhile.
     status = _advance_job(page, state, visitor, request, 0 if is_arrival else wait)
-    if request.action:
-        status |= _acted(page, *request.action, visitor)
+    if request.action and request.content is not None:
+        action, argument = request.action
+        if action == "apply":
+            argument = uploads.received(argument, request.content)
+        status |= _acted(page, action, argument, visitor)
     if visitor.downloads:
         is_idle = not (status["busy"] or request.changes)
         status |= _advance_download(visitor, LATER_WAIT_SECONDS if is_idle else 0)
@@ -199,10 +203,10 @@ def _most_units(values: Values) -> int:
 def _acted(page: Page, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
     if action == "cancel":
         visitor.cancel_downloads()
-    elif action == "download":
+    elif action in ("download", "apply"):
         # The file is of the run on screen now, whatever the visitor changes meanwhile.
         now = replace(visitor, pages={page.name: copy(visitor.pages[page.name])})
-        visitor.downloads.append(Job(partial(_download, page, argument, now)))
+        visitor.downloads.append(Job(partial(_download, page, action, argument, now)))
     else:
         job = Job(lambda job: job.publish(in_turn(partial(page.act, action, argument, visitor))))
         outcome, _ = job.collect(None)
@@ -210,10 +214,10 @@ def _acted(page: Page, action: str, argument: Any, visitor: Visitor) -> dict[str
     return {}
 
 
-def _download(page: Page, name: str | None, visitor: Visitor, job: Job) -> None:
+def _download(page: Page, action: str, argument: Any, visitor: Visitor, job: Job) -> None:
     """Making a file can be as much work as a run, so it takes its turn like one."""
     with memory.for_units(_most_units(visitor.pages[page.name].form.values)):
-        job.publish(in_turn(partial(page.act, "download", name, visitor)))
+        job.publish(in_turn(partial(page.act, action, argument, visitor)))
 
 
 def _advance_download(visitor: Visitor, wait: float) -> dict[str, Any]:

@@ -31,12 +31,19 @@ def parse_with_settings(
         parser.parse_known_args(arguments)
         parser.error("name the experiment before the flags")
     experiment = experiments.get(arguments[0])
-    parameters = experiment.settings_type.parameters()
-    group = parser.add_argument_group(f"settings of {experiment.name}")
-    for name, parameter in parameters.items():
+    add_flags(parser.add_argument_group(f"settings of {experiment.name}"), experiment.settings_type)
+    options = parser.parse_args(arguments)
+    changes = given(options, experiment.settings_type)
+    settings = experiment.settings(options.preset, **changes)
+    mention_idle(settings, changes)
+    return experiment, settings, options
+
+
+def add_flags(group: Any, settings_type: type[BaseSettings], *, with_defaults: bool = True) -> None:
+    for name, parameter in settings_type.parameters().items():
         help = f"{parameter.help} Takes {parameter.accepts}"
-        default = getattr(experiment.settings_type, name)
-        if not isinstance(parameter, File | Names) and default != "":
+        default = getattr(settings_type, name)
+        if with_defaults and not isinstance(parameter, File | Names) and default != "":
             help += f"; paper: {parameter.to_text(default)}"
         how: dict[str, Any] = {"metavar": "PATH" if isinstance(parameter, File) else "X"}
         if isinstance(parameter, Names):
@@ -44,11 +51,12 @@ def parse_with_settings(
         elif isinstance(parameter, Switch):
             how = {"nargs": "?", "const": "on", "metavar": "on|off"}
         group.add_argument(_flag(name), help=f"{help}.".replace("%", "%%"), **how)
-    options = parser.parse_args(arguments)
-    changes = {name: value for name in parameters if (value := getattr(options, name)) is not None}
-    settings = experiment.settings(options.preset, **changes)
-    mention_idle(settings, changes)
-    return experiment, settings, options
+
+
+def given(options: argparse.Namespace, settings_type: type[BaseSettings]) -> dict[str, Any]:
+    """The settings whose flags were used."""
+    values = {name: getattr(options, name) for name in settings_type.parameters()}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def mention_idle(settings: BaseSettings, names: Iterable[str]) -> None:

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Generic, TypeVar
 
 from esncore.arrays import Array
+from esncore.experiments.column_map import ColumnMap
 from esncore.experiments.parameters import SettingError
 from esncore.experiments.settings import BaseSettings
 
@@ -50,6 +51,8 @@ class Experiment(Generic[S]):
     best : what the preset `best` changes, or a function that gives that for the chosen task.
     diagnose : gives what is amiss in the run.
     arrays, features, curves, sounds, models : give what `Result`'s methods of these names do.
+    column_maps : gives the columns that the entry "model" of `models` takes and makes, for each
+        way of using it. `esncore apply` and the page can then apply it to another file.
     reservoir : gives the reservoir that `arrays`' "input" drives. Sweeps then draw its stability.
     warm_up : takes nothing, and does what only a first run has to. A server calls it at its start.
     """
@@ -67,6 +70,7 @@ class Experiment(Generic[S]):
     curves: Callable[[S], dict[str, dict[str, Array]]] = _nothing
     sounds: Callable[[S], dict[str, Array]] = _nothing
     models: Callable[[S], dict[str, Any]] = _nothing
+    column_maps: Callable[[S], tuple[ColumnMap, ...]] | None = None
     reservoir: Callable[[S], Any] | None = None
     warm_up: Callable[[], object] = lambda: None
 
@@ -121,5 +125,6 @@ class Result(Generic[S]):
         return deepcopy(self.experiment.sounds(self.settings))
 
     def models(self) -> dict[str, Any]:
-        """The fitted estimators by name."""
-        return deepcopy(self.experiment.models(self.settings))
+        """The fitted estimators by name, and under "columns" any `column_maps`."""
+        models, maps = self.experiment.models(self.settings), self.experiment.column_maps
+        return deepcopy(models | ({"columns": maps(self.settings)} if maps else {}))

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -60,9 +60,14 @@ def npz_bytes(arrays: Mapping[str, Any]) -> bytes:
 
 
 def csv_bytes(columns: Mapping[str, Array]) -> bytes:
-    buffer = io.StringIO()
     rows = zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True)
-    csv.writer(buffer).writerows(map(spreadsheet.as_text, row) for row in (columns, *rows))
+    return csv_rows([columns, *rows])
+
+
+def csv_rows(rows: Iterable[Iterable[Any]], line_end: str = "\r\n") -> bytes:
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, lineterminator=line_end)
+    writer.writerows(map(spreadsheet.as_text, row) for row in rows)
     text = buffer.getvalue()
     # ASCII needs no byte order mark, which numpy would take for part of the first name.
     return text.encode("ascii" if text.isascii() else spreadsheet.ENCODING)

@@ -54,6 +54,11 @@ def uploads(result: Result[Any]) -> dict[str, str]:
     return chosen
 
 
+def output_for(file: UserFile) -> str:
+    """For what a model makes of this file."""
+    return f"{_portable(file.name).stem}-output.csv"
+
+
 def _portable(name: str) -> PurePosixPath:
     """The last part of `name`, changed only where some system could not save it."""
     name = re.split(r"[/\\]", name)[-1]

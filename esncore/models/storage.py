@@ -9,7 +9,8 @@ import math
 import os
 import uuid
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
@@ -39,6 +40,9 @@ CLASSES = {
     "SpeechModel": "esncore.experiments.speech.model.SpeechModel",
     "Moments": "esncore.numerics.moments.Moments",
     "InvariantSolution": "esncore.models.invariance.Solution",
+    "ColumnMap": "esncore.experiments.column_map.ColumnMap",
+    "Reading": "esncore.experiments.column_map.Reading",
+    "GroupRecall": "esncore.experiments.table.recall.GroupRecall",
     "Cascade": "esncore.models.cascade.estimator.Cascade",
     "CascadeLayer": "esncore.models.cascade.layer.Layer",
     "CascadeFilteredInput": "esncore.models.cascade.features.FilteredInput",
@@ -69,11 +73,18 @@ def save(model: Any, path: Target) -> None:
     if not isinstance(path, str | os.PathLike):
         _write(path, index, arrays)
         return
+    with replacing(path) as file:
+        _write(file, index, arrays)
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` once it is whole."""
     target = Path(path).resolve()
     partial = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with partial.open("xb") as file:
-            _write(file, index, arrays)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(target)

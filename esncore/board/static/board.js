@@ -47,7 +47,7 @@ export class Board {
       },
       seek: (seconds) => this.#players?.seek(seconds),
       upload: (setting, file) => this.#send(() => this.channel.upload(setting, file)),
-      act: (action) => this.channel.act(action),
+      act: (action, file) => this.channel.act(action, file),
       tell: (text) => this.dialog.show({ title: "That did not work", tabs: { "": [["text", text]] } }),
     };
     this.#createElements();

@@ -28,8 +28,8 @@ export class Channel {
     this.refresh();
   }
 
-  act(action) {
-    this.#errands.push({ action });
+  act(action, file) {
+    this.#errands.push({ action, file });
     this.refresh();
   }
 
@@ -76,7 +76,7 @@ export class Channel {
     [this.link, this.values] = [reply.link, { ...reply.values }];
     this.#showChanges();
     this.#isDue ||= Boolean(reply.busy);
-    if (file && !reply.dialog) this.#keep(file, reply.values[extra.upload[0]], extra.upload[0]);
+    if (extra.upload && !reply.dialog) this.#keep(file, reply.values[extra.upload[0]], extra.upload[0]);
     else if (this.#resend(reply.missing)) return;
     this.receive(reply);
   }

@@ -1,13 +1,22 @@
 // Draws what board/dialogs.py describes.
 import { el } from "./dom.js";
+import { filePicker } from "./upload.js";
 
 export class Dialog {
   element = el("dialog", {
     class: "esn-dialog",
     onclick: ({ target }) => target === this.element && this.element.close(), // the backdrop
+    // A file that is dropped here is not meant for the page behind.
+    ondrop: (event) => {
+      const block = this.element.querySelector("input[type=file]")?.parentElement;
+      if (!block || !event.dataTransfer.files.length) return;
+      event.preventDefault();
+      event.stopPropagation();
+      block.take(event.dataTransfer.files[0]);
+    },
   });
 
-  constructor({ act }) {
+  constructor({ act, tell }) {
     const download = (name) => el("button", { onclick: () => act(["download", name]) }, name);
     this.blocks = {
       text: (text) => el("p", {}, text),
@@ -16,6 +25,7 @@ export class Dialog {
       qr: (src) => el("img", { src, alt: "The link as a QR code" }),
       downloads: (names) => el("div", { class: "esn-downloads" }, ...names.map(download)),
       hide: (options) => hiding(options, (names) => act(["share", names.join()])),
+      apply: (maxBytes) => applying(maxBytes, (file) => act(["apply", file.name], file), tell),
       code,
     };
   }
@@ -39,6 +49,16 @@ export class Dialog {
     box?.focus();
     if (!this.element.open) this.element.showModal();
   }
+}
+
+function applying(maxBytes, send, tell) {
+  const begin = (file) => {
+    Object.assign(choose, { textContent: `Working on “${file.name}”…`, disabled: true });
+    send(file);
+  };
+  const { input, take } = filePicker("File to apply the model to", maxBytes, begin, tell);
+  const choose = el("button", { onclick: () => input.click() }, "Choose a file");
+  return Object.assign(el("div", { class: "esn-downloads" }, input, choose), { take });
 }
 
 function hiding(options, choose) {

@@ -3,17 +3,23 @@ import { el } from "./dom.js";
 
 const NO_MICROPHONE = "Browsers allow a microphone only over https or on the server's own computer.";
 
-export function fileControl(spec, set, { upload, tell }) {
+// A hidden input, and `take`, which reads a file as the input does. Both hand it on to `send`.
+export function filePicker(label, maxBytes, send, tell) {
   const take = async (file) => {
-    if (file.size > spec.maxBytes) return tell(`“${file.name}” is larger than ${spec.maxBytes >> 20} MB; keep a part of it.`);
+    if (file.size > maxBytes) return tell(`“${file.name}” is larger than ${maxBytes >> 20} MB; keep a part of it.`);
     const content = await file.arrayBuffer().catch(() => tell(`“${file.name}” cannot be opened; choose a file.`));
-    if (content) upload(spec.name, { name: file.name, content });
+    if (content) send({ name: file.name, content });
   };
   const onchange = async () => {
     if (input.files.length) await take(input.files[0]);
     input.value = ""; // so that the same file can be chosen again
   };
-  const input = el("input", { type: "file", hidden: "", onchange, "aria-label": spec.label });
+  const input = el("input", { type: "file", hidden: "", onchange, "aria-label": label });
+  return { input, take };
+}
+
+export function fileControl(spec, set, { upload, tell }) {
+  const { input, take } = filePicker(spec.label, spec.maxBytes, (file) => upload(spec.name, file), tell);
   const title = `${spec.help} Takes ${spec.extensions.join(", ")}.`;
   const choose = el("button", { onclick: () => input.click(), title });
   const recorder = spec.extensions.includes("wav") ? new Recorder(take, tell) : null;

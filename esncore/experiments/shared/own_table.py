@@ -13,7 +13,8 @@ from esncore.data.readers.cells import listed, quoted
 from esncore.data.readers.source import opened, peek
 from esncore.data.time_columns import is_time_column
 from esncore.experiments.experiment import Diagnosis
-from esncore.experiments.parameters import Choice, Number, SettingError, Text
+from esncore.experiments.parameters import Choice, Number, SettingError, Switch, Text
+from esncore.experiments.settings import BaseSettings
 from esncore.experiments.user_file import UserFile
 
 EXTENSIONS = ("csv", "tsv", "txt", "xlsx", "npy")
@@ -63,6 +64,26 @@ HeaderLine = Annotated[
         of_file=True,
     ),
 ]
+TimeOrder = Annotated[
+    bool,
+    Switch(
+        "Time order",
+        "Sort the rows by their dates or times, and take missing steps as gaps.",
+        group="File",
+        of_file=True,
+    ),
+]
+
+
+@dataclass(frozen=True)
+class ReadingSettings(BaseSettings):
+    """For reading a file outside an experiment."""
+
+    missing: Missing = ""
+    decimal: Decimal = "auto"
+    sheet: Sheet = ""
+    header_line: HeaderLine = 0
+    time_order: TimeOrder = True
 
 
 class FileSettings(Protocol):
@@ -133,7 +154,7 @@ class Table:
         names = []
         for name in wanted:
             spellings = (name, " ".join(name.split()), f"column {name}")
-            self._check_readable(spellings)
+            self.check_readable(spellings)
             if not (match := next((n for n in spellings if n in self.columns), None)):
                 raise SettingError(
                     f"{self.title} has no column of numbers called {quoted(name)}; "
@@ -146,13 +167,19 @@ class Table:
             raise ValueError(f"That is more than {MAX_CHANNELS} columns; choose fewer.")
         return list(dict.fromkeys(names))
 
+    def namesake(self, name: str) -> str | None:
+        """The column of this name, whatever its case. It may be an unreadable one."""
+        names = [*self.columns, *self.unreadable]
+        folded = {each.casefold(): each for each in names}
+        return name if name in names else folded.get(name.casefold())
+
     def measurements(self) -> list[str]:
         """The columns to use when the user picks none.
 
         They vary and tell no time, and their gaps together spoil at most a quarter of the rows
         that the fullest has.
         """
-        self._check_readable(self.unreadable)
+        self.check_readable(self.unreadable)
         faults = {n: _fault(v) for n, v in self.columns.items() if n not in self.clocks}
         if not faults:
             raise ValueError(
@@ -203,7 +230,7 @@ class Table:
             found.append(Diagnosis("outlier", message, "missing"))
         return found
 
-    def _check_readable(self, names: Iterable[str]) -> None:
+    def check_readable(self, names: Iterable[str]) -> None:
         for name in names:
             if name in self.unreadable:
                 raise ValueError(f"{self.title} {self.unreadable[name]}, or pick other columns.")

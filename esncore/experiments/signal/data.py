@@ -13,9 +13,10 @@ from esncore.data.readers.cells import listed, quoted
 from esncore.data.signals import FREQUENCY
 from esncore.experiments.experiment import Diagnosis
 from esncore.experiments.shared.own_table import TRAINING_SHARE, Table, counted
+from esncore.experiments.shared.series_files import MIN_STEPS
 from esncore.experiments.signal.model import bridged, standardized
 from esncore.experiments.signal.settings import Settings
-from esncore.experiments.signal.sources import MIN_STEPS, second_table, table
+from esncore.experiments.signal.sources import second_table, table
 from esncore.experiments.stages import stage
 
 
@@ -190,12 +191,7 @@ def _shift(recording: Recording, split: int) -> Diagnosis | None:
 
 def _counterparts(first: Table, second: Table, names: list[str]) -> list[str]:
     """The second recording's columns: by name, whatever its case, and the others by order."""
-    folded = {name.casefold(): name for name in [*second.columns, *second.unreadable]}
-
-    def namesake(name: str) -> str | None:
-        return name if name in second.columns else folded.get(name.casefold())
-
-    pairs = {name: match for name in first.columns if (match := namesake(name))}
+    pairs = {name: match for name in first.columns if (match := second.namesake(name))}
     if ours := [name for name in names if name not in pairs]:
         theirs = [name for name in second.measurements() if name not in pairs.values()]
         if len(theirs) != len(ours):  # only some of the columns may be picked

@@ -11,6 +11,7 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.data.signals import sample_at
+from esncore.experiments.column_map import ColumnMap, Reading
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
 from esncore.experiments.shared import recovery, recovery_checks
 from esncore.experiments.signal.data import series
@@ -115,6 +116,10 @@ def models(s: Settings) -> dict[str, Any]:
     return {"model": model(s), "reservoir": reservoir_in_users_units(s), **parts}
 
 
+def column_maps(s: Settings) -> tuple[ColumnMap, ...]:
+    return (ColumnMap(series(s).given.names, series(s).names, Reading.of(s)),)
+
+
 @stage
 def shown_pair(s: Settings) -> tuple[Array, Array]:
     """The start of the held-out stretch, distorted twice: (2, T, D) inputs and their states."""
@@ -180,5 +185,6 @@ EXPERIMENT = Experiment(
     features=features,
     curves=curves,
     models=models,
+    column_maps=column_maps,
     reservoir=reservoir_in_users_units,
 )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from esncore.data.readers.source import RECORDINGS
 from esncore.experiments import shared_parameters as shared
-from esncore.experiments.parameters import Choice, File, Names, Number, Switch
+from esncore.experiments.parameters import Choice, File, Names, Number
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import own_table, recovery
 from esncore.experiments.user_file import UserFile
@@ -51,15 +51,7 @@ class Settings(BaseSettings):
     decimal: own_table.Decimal = "auto"
     sheet: own_table.Sheet = ""
     header_line: own_table.HeaderLine = 0
-    time_order: Annotated[
-        bool,
-        Switch(
-            "Time order",
-            "Sort the rows by their dates or times, and take missing steps as gaps.",
-            group="File",
-            of_file=True,
-        ),
-    ] = True
+    time_order: own_table.TimeOrder = True
     distortion: Annotated[str, replace(recovery.distortion_choice("signal"), needs=_UNPAIRED)] = (
         "shift"
     )

@@ -1,31 +1,23 @@
-"""Where a series comes from: an example, a table, or a recording as log-mel channels."""
-
-from dataclasses import replace
+"""Where a series comes from: an example, or the user's file."""
 
 import numpy as np
 
 from esncore import data
-from esncore.arrays import Array
-from esncore.data import examples, spectra
-from esncore.data.readers.audio import audio_notes
-from esncore.data.readers.source import is_recording
-from esncore.experiments.shared.own_table import Table, sheet_names, title_of
+from esncore.data import examples
+from esncore.experiments.shared.own_table import Table, sheet_names
+from esncore.experiments.shared.series_files import mel_bands, read_steps
 from esncore.experiments.signal.settings import Settings
 from esncore.experiments.stages import stage
-from esncore.experiments.user_file import UserFile
 from esncore.paths import ASSETS
-
-MIN_STEPS = 100
-N_BANDS = 20
 
 
 @stage
 def table(s: Settings) -> Table:
     if s.file:
-        return _read(s, s.file, s.sheet)
+        return read_steps(s.file, s, s.sheet, time_order=s.time_order)
     if s.example == "voice":
         clips = sorted((ASSETS / "speech" / "allison").glob("*.flac"))
-        return _mel_bands("The voice", np.concatenate([data.read_audio(clip) for clip in clips]))
+        return mel_bands("The voice", np.concatenate([data.read_audio(clip) for clip in clips]))
     if s.example == "lorenz":
         return Table.of("The Lorenz system", examples.lorenz())
     return Table.of("The simulated heartbeat", examples.heartbeat())
@@ -37,39 +29,5 @@ def second_table(s: Settings) -> Table | None:
         raise ValueError("A second recording needs a first; add the series that it belongs to.")
     if not s.pair:
         return None
-    return _read(s, s.pair, s.sheet if s.sheet and s.sheet in sheet_names(s.pair) else "")
-
-
-def _read(s: Settings, file: UserFile, sheet: str) -> Table:
-    if is_recording(file.source()):
-        bands = _mel_bands(title_of(file), data.read_audio(file.source()))
-        return replace(bands, notes=(*audio_notes(file.source()), *bands.notes))
-    from esncore.experiments.shared.timeline import in_time_order  # the examples need no pandas
-
-    found = Table.read(file, s, sheet)
-    if len(found) < 3 and len(found.columns) >= MIN_STEPS:
-        raise ValueError(
-            f"{found.title} has its {len(found.columns)} values side by side in a row; "
-            "transpose it, so that each step has a row."
-        )
-    return in_time_order(found) if s.time_order else found
-
-
-def _mel_bands(title: str, samples: Array) -> Table:
-    """Levels in dB every 10 ms, of the recording at a standard loudness."""
-    if len(samples) < MIN_STEPS * spectra.HOP:
-        raise ValueError(f"{title} lasts under a second; use a longer recording.")
-    if (spread := float(samples.std(dtype=np.float64))) < 1e-6:
-        raise ValueError(f"{title} is silent; use a recording with sound in it.")
-    filters = spectra.mel_filters().reshape(N_BANDS, -1, len(spectra.FREQUENCIES)).mean(axis=1)
-    power = spectra.power_spectrum(
-        (samples - samples.mean()) * np.float32(spectra.LOUDNESS / spread)
-    )
-    levels = spectra.power_to_db(power @ filters.T).astype(np.float64)
-    centres = filters @ spectra.FREQUENCIES / filters.sum(axis=1)
-    # The end is held out, so it must have sound in it.
-    end = int(np.flatnonzero(levels.max(axis=1) > levels.max() - 50)[-1]) + 1
-    bands = {f"{hz:.0f} Hz": level[:end] for hz, level in zip(centres, levels.T, strict=True)}
-    cut = f"; {(len(levels) - end) / 100:g} s of final silence is cut" if end < len(levels) else ""
-    note = f"Each channel is a mel band's level in dB, every 10 ms{cut}."
-    return Table(title, bands, notes=(note,))
+    sheet = s.sheet if s.sheet and s.sheet in sheet_names(s.pair) else ""
+    return read_steps(s.pair, s, sheet, time_order=s.time_order)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from esncore.arrays import Array
+from esncore.experiments.column_map import ColumnMap, Reading
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
 from esncore.experiments.shared.association_advice import Controls
 from esncore.experiments.shared.association_checks import Remedy
@@ -12,6 +13,7 @@ from esncore.experiments.shared.association_pipeline import Association, DraftSi
 from esncore.experiments.shared.diagnoses import found
 from esncore.experiments.stages import stage
 from esncore.experiments.table.data import MAX_ROWS, groups
+from esncore.experiments.table.recall import GroupRecall
 from esncore.experiments.table.settings import Settings
 from esncore.metrics import nmse
 from esncore.models.association import HiddenStateAssociator
@@ -103,6 +105,14 @@ def models(s: Settings) -> dict[str, Any]:
     return {"model": ASSOCIATION.network(s), "associator": ASSOCIATION.network(s)}
 
 
+def column_maps(s: Settings) -> tuple[ColumnMap, ...]:
+    names = {group: tuple(each) for group, each in groups(s).names.items()}
+    return tuple(
+        GroupRecall(names[given], names[wanted], Reading.of(s), given=given, wanted=wanted)
+        for wanted, given in OTHER.items()
+    )
+
+
 def measure(s: Settings) -> dict[str, float]:
     data = groups(s)
     ASSOCIATION.all_errors(s)  # both directions at once
@@ -132,4 +142,5 @@ EXPERIMENT = Experiment(
     features=features,
     curves=curves,
     models=models,
+    column_maps=column_maps,
 )
