@@ -22,6 +22,15 @@ $$
 \hat x^{(m)} = W_{out}^{(m)} h + c^{(m)}
 $$
 
+**The population code**, our extension in `best`, gives the position $p$ as the activity of a grid
+of cells that each prefer a place $p_i$. The belief $q$ comes from their recalled activity, and the
+estimate is its mean.
+
+$$
+x_i = e^{-\|p - p_i\|^2 / 2\sigma^2}, \qquad q_i \propto \max(\hat x_i, 0)^5, \qquad
+\hat p = \sum_i q_i \, p_i
+$$
+
 **The error** (NMSE, Eq. 4) is the mean squared error of a pixel from 0 to 1, or of a map
 coordinate from −1 to 1. This is a reconstruction: our copy of the paper lacks section 2.
 """
@@ -43,11 +52,5 @@ PAGE = ExperimentPage(
     },
     equations=EQUATIONS,
     research=("Step by step", "Errors"),
-    metrics=(
-        "embedding_nmse",
-        "embedding_nmse_mean",
-        "reconstruction_nmse",
-        "reconstruction_nmse_mean",
-        "label_accuracy",
-    ),
+    metrics=("own_class_rate", "embedding_nmse", "reconstruction_nmse", "label_accuracy"),
 )

@@ -5,6 +5,7 @@ import orjson
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import ndimage
 from sklearn.neighbors import KNeighborsClassifier
 
 import esncore
@@ -118,6 +119,20 @@ def test_a_drawn_zero_lands_among_the_zeros():
     _, labels, positions = load_mnist_map()
     place = network(EXPERIMENT.settings("best")).predict({"image": strokes_to_image(ZERO)[None]})
     assert labels[np.linalg.norm(positions - place["position"], axis=1).argmin()] == 0
+
+
+@pytest.mark.parametrize("preset", ["paper", "best"])
+def test_the_opening_example_is_typical_and_its_glow_is_where_it_lands(preset):
+    result, view = run(preset), View()
+    truth, placed = (result.arrays()[name] for name in ("position", "position_estimate"))
+    index = np.linalg.norm(truth - [view.x, view.y], axis=1).argmin()
+    errors = np.linalg.norm(truth - placed, axis=1)
+    assert 0.4 < np.mean(errors < errors[index]) < 0.6
+    assert class_at(placed)[index] == load_mnist_map()[1][HELD_OUT][index]
+    glow = PLOTS["landing"].draw(result.settings, view)["data"][-1]
+    row, column = ndimage.center_of_mass(glow["z"])
+    centre = glow["x0"] + column * glow["dx"], glow["y0"] + row * glow["dy"]
+    np.testing.assert_allclose(centre, placed[index], atol=0.05)
 
 
 def extremes(names):

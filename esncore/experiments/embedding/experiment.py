@@ -57,7 +57,7 @@ METRICS = {
     ),
     "own_class_rate": Metric(
         "Among own kind",
-        "The share of held-out digits that land among their own class, by the ten nearest's vote.",
+        "The share of unseen digits that land on the map among others of the same digit.",
         True,
     ),
     "label_accuracy": Metric(

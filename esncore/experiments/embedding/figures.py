@@ -8,9 +8,9 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.data.sketch import strokes_to_image
 from esncore.experiments.embedding import map_figures
-from esncore.experiments.embedding.data import HELD_OUT, modalities, one_hot
+from esncore.experiments.embedding.data import HELD_OUT, class_at, modalities, one_hot
 from esncore.experiments.embedding.map_figures import EDGE
-from esncore.experiments.embedding.network import ASSOCIATION, network, recall_of
+from esncore.experiments.embedding.network import ASSOCIATION, GRID_SIDE, network, recall_of
 from esncore.experiments.embedding.network_view import NETWORK
 from esncore.experiments.embedding.settings import WITH_LABEL, Settings
 from esncore.experiments.parameters import Choice, Number, Sketch, Strokes
@@ -21,14 +21,16 @@ from esncore.models.association import Recall
 
 _CUES = ("image", "position", "label", "image-position", "image-label", "position-label")
 _N_PASSES_SHOWN = 6
+_CELL_GLOW = 0.07  # wide enough to join a cell to its neighbours
 
 
 @dataclass(frozen=True)
 class View(BaseSettings):
     """What to look at."""
 
-    x: Annotated[float, Number("Across", "The marker's place on the map.", -EDGE, EDGE)] = 0.0
-    y: Annotated[float, Number("Up", "The marker's place on the map.", -EDGE, EDGE)] = 0.5
+    # The held-out digit at the default place has about the median error under both presets.
+    x: Annotated[float, Number("Across", "The marker's place on the map.", -EDGE, EDGE)] = 0.4
+    y: Annotated[float, Number("Up", "The marker's place on the map.", -EDGE, EDGE)] = 0.15
     sketch: Annotated[Strokes, Sketch("Draw a digit", "Any size, anywhere in the box.")] = ()
     ask_for: Annotated[
         str,
@@ -94,9 +96,10 @@ def _drawn(s: Settings, view: View) -> _RoundTrip:
 
 
 def _verdict(recalls: list[Recall]) -> str:
-    """The label that was recalled, and what went wrong."""
+    """Where the digit landed, the label that was recalled, and what went wrong."""
     first = recalls[0].estimates
-    words = [f"Label {first['label'].argmax()}"] if "label" in first else []
+    words = [f"Lands among the {class_at(first['position'])[0]}s"] if "position" in first else []
+    words += [f"Label {first['label'].argmax()}"] if "label" in first else []
     image = next(r.estimates["image"] for r in recalls if "image" in r.estimates)
     if np.abs(image - 0.5).max() > 1.5:
         words.append("Error amplification")
@@ -126,6 +129,20 @@ def morph(s: Settings, view: View) -> Figure:
     return map_figures.digit_row([recall.estimates["image"]], [], 1, _verdict([recall]))
 
 
+def _belief(s: Settings, trip: _RoundTrip, color: str) -> list[parts.Part]:
+    """A readout of two numbers has no grid: its belief is one blur, as wide as its usual error."""
+    recall = next(iter(trip.recalls.values()))
+    if "position" in recall.beliefs:
+        scaling = network(s, ["image"]).scalings_["position"]
+        grid = np.meshgrid(*np.linspace(scaling.low, scaling.high, GRID_SIDE).T, indexing="ij")
+        places = np.reshape(grid, (2, -1)).T
+        return [map_figures.glow(places, recall.beliefs["position"][-1, 0], _CELL_GLOW, color)]
+    if "position" not in recall.estimates or "image" in recall.estimates:
+        return []
+    width = ASSOCIATION.errors(s, "position").held_out ** 0.5
+    return [map_figures.glow(recall.estimates["position"], np.ones(1), width, color)]
+
+
 def _paths(picked: _RoundTrip, more: list[parts.Part]) -> Figure:
     x, y = picked.truth["position"].T
     traces = [
@@ -136,12 +153,16 @@ def _paths(picked: _RoundTrip, more: list[parts.Part]) -> Figure:
 
 
 def path(s: Settings, view: View) -> Figure:
-    return _paths(_picked(s, view), [])
+    picked = _picked(s, view)
+    return _paths(picked, _belief(s, picked, colors.OURS))
 
 
 def landing(s: Settings, view: View) -> Figure:
-    drawn = _path_traces(_drawn(s, view), "Yours", colors.INPUT) if view.sketch else []
-    return _paths(_picked(s, view), drawn)
+    if not view.sketch:
+        return path(s, view)
+    drawn = _drawn(s, view)
+    traces = [*_path_traces(drawn, "Yours", colors.INPUT), *_belief(s, drawn, colors.INPUT)]
+    return _paths(_picked(s, view), traces)
 
 
 def _before_and_after(trip: _RoundTrip, title: str) -> Figure:
@@ -215,7 +236,7 @@ PLOTS = {
     "shares": Plot("Share of the activation", association.SHARES_CAPTION, shares, height=235),
     "landing": Plot(
         "Where it lands",
-        "Click to pick the nearest held-out digit. Small dots are the passes of recall.",
+        "The glow is where the network believes the digit belongs. Click to pick another digit.",
         landing,
         height=500,
         controls=("cue",),
@@ -226,7 +247,7 @@ PLOTS = {
     "picked": Plot("The picked digit", "Never seen in training.", picked_trip, height=220),
     "path": Plot(
         "The path over the map",
-        "Click to pick the nearest held-out digit. Each small dot is one pass of recall.",
+        "Each small dot is one pass of recall, and the glow its final belief. Click for another digit.",
         path,
         height=500,
         controls=("cue",),

@@ -16,6 +16,7 @@ from esncore.figures.plot import Figure
 EDGE = 1.1
 _DOT_GRID = 1000
 _CANVAS = 560
+_GLOW_PIXELS = 56
 _CLEARANCE = 20  # pixels between the centres of two digits
 _MARGIN = {"l": 4, "r": 4, "t": 4, "b": 4}
 
@@ -66,6 +67,19 @@ def over_classes(traces: list[parts.Part], opacity: float, **layout: Any) -> Fig
     place = {"xref": "x", "yref": "y", "x": -EDGE, "y": EDGE, "sizex": 2 * EDGE, "sizey": 2 * EDGE}
     ground = {"source": dots(), "layer": "below", "opacity": opacity, **place}
     return _on_map([_class_names(), *traces], images=[ground], **layout)
+
+
+def glow(places: Array, weights: Array, width: float, color: str) -> parts.Part:
+    """Round blurs of this standard deviation at (n, 2) places, brightest where they add up most."""
+    axis = _placed(_GLOW_PIXELS)["x0"] + np.arange(_GLOW_PIXELS) * 2 * EDGE / _GLOW_PIXELS
+    across, up = np.exp(-(((places.T[:, :, None] - axis) / width) ** 2) / 2)
+    density = (up.T * weights) @ across
+    red, green, blue = bytes.fromhex(color.removeprefix("#"))
+    scale = [[level, f"rgba({red},{green},{blue},{0.7 * level})"] for level in (0, 1)]
+    # The power lets a lesser peak show, and the fading hides the picture's square edge.
+    fading = np.minimum((EDGE - np.abs(axis)) / 0.2, 1)
+    brightness = (density / (density.max() or 1)) ** 0.7 * np.outer(fading, fading)
+    return parts.raster(brightness, 0, 1, scale, zsmooth="fast", **_placed(_GLOW_PIXELS))
 
 
 def digits_at(images: Array, positions: Array) -> Figure:
