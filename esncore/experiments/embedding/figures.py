@@ -247,7 +247,7 @@ PLOTS = {
     "picked": Plot("The picked digit", "Never seen in training.", picked_trip, height=220),
     "path": Plot(
         "The path over the map",
-        "Each small dot is one pass of recall, and the glow its final belief. Click for another digit.",
+        "Dots mark the passes of recall, and the glow its final belief. Click for another digit.",
         path,
         height=500,
         controls=("cue",),
