@@ -33,7 +33,9 @@ def _fitted(panels: list[Any], room: float) -> list[Any]:
     def fit(panel: Any) -> Any:
         if isinstance(panel, list):
             return _fitted(panel, share)
-        return panel | {"height": max(round(share) - _TRIMMINGS, _LOWEST)}
+        # A network is drawn from left to right, and needs the width more than a plot beside it.
+        width = {"width": 2.2} if panel["kind"] == "network" else {}
+        return panel | {"height": max(round(share) - _TRIMMINGS, _LOWEST)} | width
 
     return [[*map(fit, row)] if isinstance(row, list) else fit(row) for row in panels]
 

@@ -1,17 +1,21 @@
 """What each shipped lesson says, checked from its own file's settings over several seeds."""
 
+import re
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 
 from esncore import experiments
 from esncore.board.lessons import SHIPPED, read_lessons
+from esncore.board.page import pages
 from esncore.data import pitch, spectra
 from esncore.data.digits import load_mnist_map
 from esncore.experiments import embedding, sine
 from esncore.experiments.digits import networks
 from esncore.experiments.dynamics import experiment as dynamics_experiment
+from esncore.experiments.dynamics.figures import two_starts
 from esncore.experiments.embedding.data import TRAINING, modalities
 from esncore.experiments.embedding.network import ASSOCIATION, recall_of
 from esncore.experiments.sine import data as sine_data
@@ -32,7 +36,7 @@ class Student:
 
     def run(self, **moves):
         assert set(moves) <= set(self.lesson.controls)
-        for value in moves.values():
+        for value in () if self.lesson.goal else moves.values():  # a goal leaves the way open
             assert isinstance(value, bool) or f"{value:g}" in self.told, f"{value} is not asked for"
         settings, _ = self.lesson.opening(seed=self.seed, **moves)
         return experiments.get(self.lesson.experiment).run(settings)
@@ -47,7 +51,7 @@ class Student:
 
 
 def claims(check):
-    CLAIMS[check.__name__] = check
+    CLAIMS[check.__name__.replace("_", "-")] = check
     return check
 
 
@@ -59,6 +63,33 @@ def test_every_lesson_has_its_claims_checked():
 @pytest.mark.parametrize("name", COURSE)
 def test_claims(name, seed):
     CLAIMS[name](Student(COURSE[name], seed))
+
+
+@pytest.mark.parametrize("name", [name for name, each in COURSE.items() if each.goal])
+def test_a_goal_is_unmet_at_the_start_and_is_met_on_the_sliders_stops(name):
+    lesson = COURSE[name]
+    assert not lesson.goal.is_met(metrics_at(lesson))
+    places = product(*stops(name).values())
+    moves = (dict(zip(lesson.controls, place, strict=True)) for place in places)
+    assert any(lesson.goal.is_met(metrics_at(lesson, **move)) for move in moves)
+
+
+def test_beating_the_paper_takes_both_sliders_and_the_lesson_does_not_say_where():
+    lesson = COURSE["slow"]
+    for control, values in stops("slow").items():
+        for value in {*values[:4], *values[::6]}:
+            assert not lesson.goal.is_met(metrics_at(lesson, **{control: value}))
+    assert not re.search(r"\d|slower|weak|down", f"{lesson.about} {lesson.do}", re.IGNORECASE)
+
+
+def stops(name):
+    page = pages()["lessons"]
+    (group,) = page.layout(page.form({"lesson": name}), {})["controls"]
+    return {each["name"]: each["stops"] for each in group["controls"]}
+
+
+def metrics_at(lesson, **moves):
+    return experiments.get(lesson.experiment).measure(lesson.opening(**moves)[0])
 
 
 def codes(result):
@@ -96,6 +127,62 @@ def echo(student):
     assert echo_size(student.run(spectral_radius=1.5))[-1] > 0.1
 
 
+def washout(result):
+    """The steps that the plot shows the copies to need, or infinity."""
+    (label,) = two_starts(result.settings, None)["layout"]["annotations"]
+    return float(next(iter(re.findall(r"\d+", label["text"])), "inf"))
+
+
+@claims
+def forgetting(student):
+    short, long, wild = student.run(), *(student.run(spectral_radius=r) for r in (0.9, 1.5))
+    assert washout(short) < 10 < washout(long) < washout(wild) == np.inf
+    assert "not_forgetting" in codes(wild) - codes(long)
+    assert long.metrics["memory_capacity"] > short.metrics["memory_capacity"]
+    assert washout(long) < sine_network.WASHOUT  # which training leaves out
+
+
+@claims
+def readout(student):
+    assert (student.settings.ridge, student.settings.n_pairs) == (0, 1)
+    none, much = student.run(), student.run(ridge=10)
+    little = student.run(ridge=0.02)
+    runs = none, little, much
+    errors = [each.metrics["nrmse"] for each in runs]
+    assert 1.5 * errors[1] < min(errors[0], errors[2])
+    trained = [sine_network.comparison(each.settings).train_errors[-1] for each in runs]
+    assert trained == sorted(trained) and errors[0] > 10 * trained[0]
+    sizes = [rms(each.models()["readout"].weights) for each in runs]
+    assert sizes[0] > 10 * sizes[1] and sizes[1] > 1.5 * sizes[2]
+    assert much.arrays()["prediction"].std() < 0.95 * much.arrays()["target"].std()
+
+
+@claims
+def two_runs(student):
+    result = student.run(strength=2)
+    s, pair = result.settings, sine_data.held_out_pair(result.settings)
+    x, x_tilde = sine_network.states(s, pair.first, pair.second)
+    y, y_tilde = (result.models()["features"].transform(each)[:, 0] for each in (x, x_tilde))
+    of_units = np.median((x - x_tilde).std(axis=0) / x.std(axis=0))
+    assert of_units > max(0.4, 5 * (y - y_tilde).std() / y.std())
+    wave, given = (each[sine_network.WASHOUT :, 0] for each in (pair.driver, pair.first.values))
+    assert np.abs(np.fft.rfft(y)).argmax() == np.abs(np.fft.rfft(wave)).argmax()
+    assert abs(np.corrcoef(y, given - wave)[0, 1]) < 0.1
+    first_step = COURSE["drift"].opening(seed=student.seed)[0]
+    assert first_step == student.settings and first_step.n_features == 4
+
+
+@claims
+def loop(student):
+    s = student.settings
+    recall = recall_of(s, "image")
+    changes = recall.residuals.max(axis=1)
+    assert np.all(np.diff(changes) < 0)
+    assert changes[-1] < ASSOCIATION.network(s).tol < changes[0]
+    errors = ASSOCIATION.errors(s, "image")
+    assert errors.held_out < errors.first_pass < errors.mean
+
+
 @claims
 def taming(student):
     assert student.settings.spectral_radius == 1.8
@@ -104,6 +191,7 @@ def taming(student):
         r.curves()["distance"]["distance"][dynamics_experiment.SHOWN] for r in (wild, tame)
     )
     assert wild_gap > 0.5
+    assert washout(tame) < washout(wild) == np.inf
     assert tame_gap < 1e-6
     wild, tame, pinned = wild.metrics, tame.metrics, pinned.metrics
     assert wild["saturation"] < tame["saturation"] < 0.5 < pinned["saturation"]

@@ -23,7 +23,28 @@ def test_the_shipped_course_is_sound_and_is_the_one_in_the_manual():
     course = read_lessons(SHIPPED)
     assert all(len(lesson.controls) <= 2 and "?" in lesson.predict for lesson in course.values())
     steps = [(f"{n}. {each.title}", name) for n, (name, each) in enumerate(course.items(), 1)]
-    assert re.findall(r"\[(.*)\]\(.*lessons\?lesson=(\w+)\)", MANUAL) == steps
+    assert re.findall(r"\[(.*)\]\(.*lessons\?lesson=([\w-]+)\)", MANUAL) == steps
+
+
+def test_the_course_opens_with_ten_minutes_of_reading_and_trying():
+    """At 150 words a minute, with half a minute to try each step."""
+    course = list(read_lessons(SHIPPED, check=False).values())
+    path = [each for each in course if each.chapter == "Start here"]
+    words = sum(len(f"{e.about} {e.predict} {e.do} {e.explain}".split()) for e in path)
+    assert path == course[: len(path)] and 7 < words / 150 + len(path) / 2 <= 10
+
+
+def test_links_to_lessons_stay():
+    promised = "drift echo taming slow method features limits digits walk balancing settling"
+    assert {*promised.split(), "feedback", "speech"} <= set(read_lessons(SHIPPED, check=False))
+
+
+def test_the_manuals_exercise_can_be_met(tmp_path):
+    exercise = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
+    text = EXAMPLE.replace("[settings]", f"{exercise}[settings]")
+    lesson = read_lessons(folder_of(tmp_path, {"a.toml": text}))["a"]
+    runs = (sine.run(lesson.opening(**move)[0]) for move in ({}, {"noise": 0.3}))
+    assert [lesson.goal.is_met(run.metrics) for run in runs] == [False, True]
 
 
 def test_the_manuals_example_loads_and_is_true(tmp_path):

@@ -161,7 +161,7 @@ def test_a_new_server_needs_only_the_link():
 def test_each_lesson_starts_from_its_own_values():
     client = Client("lessons", "lesson=echo&spectral_radius=0.9&present=on").press("Explain")
     assert client.parts["story"][0][0] == "Why"
-    assert client.press("Next").link == "lesson=taming&present=on"
+    assert client.press("Next").link == "lesson=forgetting&present=on"
 
 
 def test_speech_sends_four_clips_and_only_ours_again():
@@ -196,3 +196,23 @@ def test_a_download_shows_progress_leaves_the_page_live_and_can_be_cancelled(mon
     while "save" not in client.send().reply:
         assert client.reply["busy"]
     assert json.loads(client.saved()[1])["settings"]["leak_rate"] == 0.3
+
+
+def test_a_page_offers_our_best_only_beside_the_papers_result():
+    client = Client("sine")
+    offer = client.parts["heading"]["offer"]
+    assert offer["isOn"] and not client.set(leak_rate=0.3).parts["heading"]["offer"]["isOn"]
+    assert client.set(**offer["sets"]).link == "preset=best"
+    assert not client.parts["heading"]["offer"]["isOn"]
+    assert "offer" not in pages()["dynamics"].layout(pages()["dynamics"].form({}), {})["heading"]
+
+
+@pytest.mark.parametrize("name", experiments.NAMES)
+def test_research_tabs_are_folded_and_a_link_opens_them(name):
+    page = pages()[name]
+    for tab, label in page.tab_labels.items():
+        (pressed,) = (
+            b for b in page.layout(page.form({"tab": tab}), {})["tabs"] if b.get("pressed")
+        )
+        assert (pressed["label"], pressed["folded"]) == (label, label in page.research)
+    assert set(page.research) <= set(list(page.tabs)[1:])

@@ -119,7 +119,7 @@ def two_starts(s: Settings, view: BaseSettings) -> Figure:
     network, u = experiment.reservoir(s), experiment.drive(s)[:_TRACED]
     start = stream(s.seed, "two starts").uniform(-1, 1, network.n_units)
     first, second = (np.vstack([each, network.transform(u, each)]) for each in (start, -start))
-    unit = np.abs(start).argmax()
+    unit = np.abs(start * network.input_weights_[:, 0]).argmax()  # shows both start and input
     gaps = np.linalg.norm(first - second, axis=1)
     washout = int(np.flatnonzero(gaps > _MET * gaps[0]).max()) + 1
     lines = [
