@@ -3,6 +3,8 @@
 const POSITIONS = ["x", "y", "z", "text"];
 const ON_HOVER = ["customdata", "hovertext"];
 const ARRAYS = { f4: Float32Array, f8: Float64Array, u1: Uint8Array };
+const FARTHEST_PIXEL = 1e4; // plotly.js cuts off lines that reach much further
+const MOST_PATHS = 16; // each costs the browser more than hundreds of points do
 
 // Two figures with the same outline differ only in what `redrawTraces` can change.
 export function outline(data, layout) {
@@ -17,7 +19,7 @@ export function redrawTraces(graph, data, before) {
     for (const trace of graph._fullData.filter(isChanged)) {
       for (const key of POSITIONS.filter((each) => each in data[trace.index])) trace[key] = decoded(data[trace.index][key]);
       const subplot = graph._fullLayout._plots[trace.xaxis + trace.yaxis];
-      if (!moveMarkers(graph, trace, subplot)) replot(graph, trace, subplot);
+      if (!reshape(graph, trace, subplot)) replot(graph, trace, subplot);
     }
     return true;
   } catch {
@@ -25,13 +27,47 @@ export function redrawTraces(graph, data, before) {
   }
 }
 
-// plotly.js would style each marker again.
-function moveMarkers(graph, { mode, index, x, y }, { xaxis, yaxis }) {
-  if (mode !== "markers") return false;
-  const markers = graph.querySelectorAll(`.trace${graph._fullData[index].uid} .point`);
-  if (markers.length !== x.length) return false;
-  markers.forEach((marker, i) => marker.setAttribute("transform", `translate(${xaxis.c2p(x[i])},${yaxis.c2p(y[i])})`));
+// Gives the paths of a plain scatter trace new shapes, where plotly.js would build and style them again.
+function reshape(graph, trace, { xaxis, yaxis }) {
+  if (trace.type !== "scatter" || trace.fill !== "none" || trace.mode.includes("text") || trace.x?.length !== trace.y.length) return false;
+  const group = graph.querySelector(`.trace${trace.uid}`);
+  const pixels = (values, axis) => Array.from(values, (value) => Math.round(10 * axis.c2p(value ?? NaN)) / 10);
+  const [xs, ys] = [pixels(trace.x, xaxis), pixels(trace.y, yaxis)];
+  if (!group || [xs, ys].some((values) => values.some((value) => Math.abs(value) > FARTHEST_PIXEL))) return false;
+  const places = xs.map((x, i) => (isNaN(x + ys[i]) ? null : `${x},${ys[i]}`));
+  return (
+    (!trace.mode.includes("lines") || reshapeLines(group, trace.line, places)) &&
+    (!trace.mode.includes("markers") || reshapeMarkers(group, trace.marker, places))
+  );
+}
+
+function reshapeLines(group, { shape }, places) {
+  const paths = [...group.querySelectorAll(".js-line")];
+  if (shape !== "linear" || !paths.length) return false;
+  const stretches = places.map((place, i) => (place ? `${places[i - 1] ? "L" : " M"}${place}` : "")).join("").trim().split(" ");
+  // The browser draws in tiles, and skips the paths that lie outside one.
+  setShapes(paths, stretches.length === paths.length && paths.length <= MOST_PATHS ? stretches : [stretches.join("")]);
   return true;
+}
+
+// Dots that all look alike become one path.
+function reshapeMarkers(group, marker, places) {
+  const paths = [...group.querySelectorAll(".point")];
+  const isUniform = ["color", "size", "opacity"].every((key) => typeof marker[key] !== "object");
+  if (paths.length && isUniform && marker.symbol === "circle") {
+    const r = marker.size / 2;
+    const dot = `m${r},0a${r},${r} 0 1 1 ${-2 * r},0a${r},${r} 0 1 1 ${2 * r},0Z`;
+    paths[0].removeAttribute("transform");
+    setShapes(paths, [places.map((place) => (place ? `M${place}${dot}` : "")).join("")]);
+    return true;
+  }
+  if (paths.length !== places.length || places.includes(null)) return false;
+  paths.forEach((path, i) => path.setAttribute("transform", `translate(${places[i]})`));
+  return true;
+}
+
+function setShapes(paths, shapes) {
+  paths.forEach((path, i) => (i < shapes.length ? path.setAttribute("d", shapes[i]) : path.remove()));
 }
 
 function replot(graph, trace, subplot) {
