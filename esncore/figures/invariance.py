@@ -100,7 +100,7 @@ def feature_rows(first: Array, second: Array, indices: Array, n_most: int) -> Fi
 
     traces = [
         trace(first, "First run", colors.OURS, 1.6),
-        trace(second, "Second run", colors.PARTNER, 1.2),
+        trace(second, "Second run", colors.PARTNER, 1),  # far quicker to draw than a wider line
     ]
     names = [str(index + 1) for index in indices]
     y = parts.axis(

@@ -135,9 +135,17 @@ def test_a_draft_is_close_to_the_exact_result(preset):
     assert draft == pytest.approx(EXPERIMENT.measure(chosen), rel=0.15)
 
 
-def test_a_draft_rounds_the_size_only_while_the_exact_one_is_not_ready():
+@pytest.mark.parametrize("n_units", [101, 170, 420])
+def test_a_draft_cuts_a_larger_reservoir_down_to_about_the_same_radius(n_units):
     with drafts.computing("draft"):
-        assert reservoir(EXPERIMENT.settings(n_units=131)).n_units == 125
+        weights = reservoir(EXPERIMENT.settings(n_units=n_units)).weights_.toarray()
+    assert weights.shape == (n_units, n_units)
+    assert np.abs(np.linalg.eigvals(weights)).max() == pytest.approx(0.9, rel=0.08)
+
+
+def test_a_draft_has_the_exact_weights_once_they_are_ready():
+    with drafts.computing("draft"):
+        assert reservoir(EXPERIMENT.settings(n_units=131)).n_units == 160
     reservoir(EXPERIMENT.settings(n_units=131))
     with drafts.computing("draft"):
         assert reservoir(EXPERIMENT.settings(n_units=131, leak_rate=0.5)).n_units == 131

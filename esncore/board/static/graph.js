@@ -9,7 +9,8 @@ const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
 let Plotly;
 
 export class Graph {
-  element = el("div", { class: "esn-graph" });
+  // A layer of its own. Otherwise each change, which may come to dim it, makes and drops one.
+  element = el("div", { class: "esn-graph", style: "will-change: opacity" });
   #figure;
   #held;
   #lastFrame;

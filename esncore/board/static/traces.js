@@ -50,11 +50,11 @@ function reshapeLines(group, { shape }, places) {
   return true;
 }
 
-// Dots that all look alike become one path.
+// Opaque dots that all look alike become one path.
 function reshapeMarkers(group, marker, places) {
   const paths = [...group.querySelectorAll(".point")];
-  const isUniform = ["color", "size", "opacity"].every((key) => typeof marker[key] !== "object");
-  if (paths.length && isUniform && marker.symbol === "circle") {
+  const isUniform = ["color", "size"].every((key) => typeof marker[key] !== "object");
+  if (paths.length && isUniform && marker.opacity === 1 && marker.symbol === "circle") {
     const r = marker.size / 2;
     const dot = `m${r},0a${r},${r} 0 1 1 ${-2 * r},0a${r},${r} 0 1 1 ${2 * r},0Z`;
     paths[0].removeAttribute("transform");

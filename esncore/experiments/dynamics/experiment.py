@@ -4,6 +4,7 @@ This is in neither paper. The preset `paper` is a middling reservoir, and `best`
 the longest memory.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,7 +30,8 @@ SATURATION_BINS = 40
 _ONSET = 10
 _PERIOD = 25
 _LONG_RUN = 20_000
-_DRAFT_SIZES = (50, 64, 80, 100, 125, 160, 200, 250, 320, 400, 500)
+_DRAFT_SIZES = (100, 160, 250, 360, 500)
+_DRAFT_EIGENVALUES = 250
 _DRAFT_VALUES = 50_000
 
 
@@ -44,18 +46,33 @@ def drive(s: Settings, n_steps: int = N_STEPS) -> Array:
 
 
 @stage
-def _size(s: Settings) -> int:
+def _drawn_size(s: Settings) -> int:
     """Each new size needs new weights and eigenvalues, so a draft keeps to a few."""
     if s.n_units <= _DRAFT_SIZES[0] or not is_draft():
         return s.n_units
-    return min(_DRAFT_SIZES, key=lambda size: abs(size - s.n_units))
+    return min(size for size in _DRAFT_SIZES if size >= s.n_units)
+
+
+@stage
+def _eigenvalue_count(s: Settings) -> int:
+    if s.n_units <= _DRAFT_SIZES[0] or not is_draft():
+        return s.n_units
+    return max(size for size in _DRAFT_SIZES if size <= min(s.n_units, _DRAFT_EIGENVALUES))
+
+
+def _at_hand(size: Callable[[Settings], int], s: Settings) -> int:
+    """While another slider moves, a draft has the exact size ready."""
+    return exact_or_draft(lambda: size(s))[0] if is_draft() else size(s)
 
 
 @stage
 def reservoir(s: Settings) -> Reservoir:
-    # While another slider moves, the exact size is ready.
-    n_units = exact_or_draft(lambda: _size(s))[0] if is_draft() else _size(s)
-    return build_reservoir(s, n_units, 1)
+    """A draft's may be the first units of a larger one, with about the same radius."""
+    network, kept = build_reservoir(s, _at_hand(_drawn_size, s), 1), slice(s.n_units)
+    if network.n_units > s.n_units:
+        network.weights_ = network.weights_[kept, kept] * (network.n_units / s.n_units) ** 0.5
+        network.input_weights_, network.bias_ = network.input_weights_[kept], network.bias_[kept]
+    return network
 
 
 @stage
@@ -86,7 +103,7 @@ class Response:
 @stage
 def response(s: Settings) -> Response:
     network = reservoir(s)
-    u = drive(s)[: at_most(N_STEPS, max(SHOWN, _DRAFT_VALUES // network.n_units))]
+    u = drive(s)[: at_most(N_STEPS, max(SHOWN, _DRAFT_VALUES // s.n_units))]
     states, distances = dynamics.runs_from_two_starts(network, u)
     values = dynamics.activations(network, states)
     bins = np.minimum((values.ravel() + 1) * (SATURATION_BINS / 2), SATURATION_BINS - 1)
@@ -117,17 +134,14 @@ def _unit_eigenvalues(s: Settings, n_units: int) -> Array:
     return np.linalg.eigvals(as_dense(unit.weights_)).astype(complex)
 
 
+@stage
 def eigenvalues(s: Settings) -> tuple[Array, Array]:
-    """Those of W, and of (1 - λ) I + λ W: one step's effect on a small state."""
-    plain = s.spectral_radius * _unit_eigenvalues(s, reservoir(s).n_units)
+    """Those of W, and of (1 - λ) I + λ W: one step's effect on a small state.
+
+    In a drag of Units they are a smaller network's, which fill the same disc.
+    """
+    plain = s.spectral_radius * _unit_eigenvalues(s, _at_hand(_eigenvalue_count, s))
     return plain, 1 - s.leak_rate + s.leak_rate * plain
-
-
-def warm_up() -> None:
-    """Draw the default seed's weights for a drag of Units, and compile the measures."""
-    for n_units in _DRAFT_SIZES:
-        _unit_eigenvalues(Settings(), n_units)
-    measure(Settings())
 
 
 def echo(s: Settings) -> Array:
@@ -211,5 +225,5 @@ EXPERIMENT = Experiment(
     curves=curves,
     models=models,
     reservoir=reservoir,
-    warm_up=warm_up,
+    warm_up=lambda: measure(Settings()),
 )
