@@ -15,6 +15,7 @@ Matrix: TypeAlias = Array | sparse.csr_array
 
 _ALL_EIGENVALUES_UP_TO = 150
 _POWER = 13
+_ROUGH_PRODUCTS = 40
 
 
 def recurrent_weights(n_units: int, fan_in: int | None, radius: float, seed: int) -> Matrix:
@@ -76,6 +77,17 @@ def spectral_radius(weights: Matrix) -> float:
     basis = linalg.orth(np.hstack([rights.real, rights.imag, lefts.real, lefts.imag]), 1e-10)
     sizes = np.abs(np.linalg.eigvals(basis.T @ (weights @ basis)))
     return float(sizes[np.abs(sizes - rough**0.25).argmin()])
+
+
+def rough_spectral_radius(weights: Matrix) -> float:
+    """Within about 2%, from how fast repeated products grow. For a radius near 1."""
+    vector: Array = stream(0, "eigenvector start").standard_normal(weights.shape[:1])
+    sizes = []
+    for _ in range(2):
+        for _ in range(_ROUGH_PRODUCTS):
+            vector = weights @ vector
+        sizes.append(np.linalg.norm(vector))
+    return float((sizes[1] / sizes[0]) ** (1 / _ROUGH_PRODUCTS))
 
 
 def _outermost(weights: Matrix, power: int, tolerance: float) -> tuple[float, Array]:

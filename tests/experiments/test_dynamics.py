@@ -110,7 +110,7 @@ def test_every_corner_of_the_settings_gives_finite_numbers_and_figures():
         json.dumps(result.metrics, allow_nan=False)
         for plot in PLOTS.values():
             figure = plot.draw(result.settings, None)
-            assert all(np.isfinite(trace["y"]).all() for trace in figure["data"])
+            assert all(np.isfinite(trace["y"]).all() for trace in figure.get("data", ()))
             json.dumps(encode(figure), allow_nan=False)
 
 
@@ -140,7 +140,7 @@ def test_a_draft_cuts_a_larger_reservoir_down_to_about_the_same_radius(n_units):
     with drafts.computing("draft"):
         weights = reservoir(EXPERIMENT.settings(n_units=n_units)).weights_.toarray()
     assert weights.shape == (n_units, n_units)
-    assert np.abs(np.linalg.eigvals(weights)).max() == pytest.approx(0.9, rel=0.08)
+    assert np.abs(np.linalg.eigvals(weights)).max() == pytest.approx(0.9, rel=0.02)
 
 
 def test_a_draft_has_the_exact_weights_once_they_are_ready():

@@ -9,7 +9,10 @@ BOXES = """graph => [...graph.querySelectorAll(".scatterlayer .trace")]
 
 @pytest.mark.parametrize(
     ("path", "plot", "name"),
-    [("dynamics", "eigenvalues", "n_units"), ("sine?tab=features", "features", "strength")],
+    [
+        ("dynamics?tab=eigenvalues", "eigenvalues", "n_units"),
+        ("sine?tab=features", "features", "strength"),
+    ],
 )
 def test_a_drag_draws_what_plotly_draws_after_it(visit, path, plot, name):
     visitor = visit().open(path)

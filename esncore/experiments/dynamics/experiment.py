@@ -21,7 +21,7 @@ from esncore.experiments.shared.recovery_checks import strongest_drive
 from esncore.experiments.stages import stage
 from esncore.models.reservoir import Reservoir
 from esncore.numerics.seeding import stream
-from esncore.numerics.weights import as_dense
+from esncore.numerics.weights import as_dense, recurrent_weights, rough_spectral_radius
 
 N_STEPS = 1200
 SHOWN = 200
@@ -70,7 +70,8 @@ def reservoir(s: Settings) -> Reservoir:
     """A draft's may be the first units of a larger one, with about the same radius."""
     network, kept = build_reservoir(s, _at_hand(_drawn_size, s), 1), slice(s.n_units)
     if network.n_units > s.n_units:
-        network.weights_ = network.weights_[kept, kept] * (network.n_units / s.n_units) ** 0.5
+        block = recurrent_weights(network.n_units, network.fan_in, 1, s.seed)[kept, kept]
+        network.weights_ = block * (s.spectral_radius / rough_spectral_radius(block))
         network.input_weights_, network.bias_ = network.input_weights_[kept], network.bias_[kept]
     return network
 
