@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from esncore.models.association import HiddenStateAssociator as HiddenStateAssociator
     from esncore.models.cascade import Cascade as Cascade
+    from esncore.models.forecast import Forecaster as Forecaster
     from esncore.models.gated import GatedReadout as GatedReadout
     from esncore.models.invariance import InvariantFeatures as InvariantFeatures
     from esncore.models.modular import ModularReservoir as ModularReservoir
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 # Loaded on first use, so that the server can listen while scikit-learn and numba load.
 _HOMES = {
     "Cascade": "esncore.models.cascade",
+    "Forecaster": "esncore.models.forecast",
     "GatedReadout": "esncore.models.gated",
     "HiddenStateAssociator": "esncore.models.association",
     "InvariantFeatures": "esncore.models.invariance",

@@ -28,6 +28,10 @@ VERSION = 3
 
 # The names on the left are in users' files: when a class moves, change only the right.
 CLASSES = {
+    "Forecaster": "esncore.models.forecast.forecaster.Forecaster",
+    "ForecastLoop": "esncore.models.forecast.loop.Loop",
+    "ForecastNetwork": "esncore.models.forecast.loop.Network",
+    "ForecastScaling": "esncore.models.forecast.scaling.Scaling",
     "GatedReadout": "esncore.models.gated.GatedReadout",
     "HiddenStateAssociator": "esncore.models.association.associator.HiddenStateAssociator",
     "InvariantFeatures": "esncore.models.invariance.InvariantFeatures",

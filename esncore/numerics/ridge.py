@@ -1,15 +1,17 @@
-"""Ridge regression from sums of products, and the choice of its penalty by cross-validation."""
+"""Ridge regression, from sums of products or from the rows, and the choice of its penalty."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.linalg import LinAlgError, cho_factor, cho_solve
+from scipy.linalg import LinAlgError, cho_factor, cho_solve, lapack, solve_triangular
 
 from esncore.arrays import Array
 from esncore.numerics.moments import Summary, pool
 
 ALPHAS = np.logspace(-3, 5, 17)
+_QR_BLOCK = 32
+_QR_ROWS = 1024
 
 
 def solve_ridge(gram: Array, cross: Array, ridge: float, dtype: Any = np.float64) -> Array:
@@ -29,6 +31,36 @@ def solve_ridge(gram: Array, cross: Array, ridge: float, dtype: Any = np.float64
         solved = cho_solve((upper, False), columns, overwrite_b=True, check_finite=False)
         return np.ascontiguousarray(solved)
     raise ValueError("The data is too large to square; scale it down or standardize it.")
+
+
+def ridge_path(x: Array, y: Array, ridges: Sequence[float]) -> list[Array]:
+    """For each ridge, the w that minimises |x w - y|² + ridge |w|², in float64.
+
+    Squaring x loses half the digits, and with them any ridge near the rounding noise of xᵀx.
+    Those ridges are solved by QR, which takes about three times as long.
+    """
+    n_features, eps = x.shape[1], np.finfo(np.float64).eps
+    power = float(np.einsum("ij,ij", x, x))
+    if min(ridges) >= 100 * eps * power:
+        gram, cross = x.T @ x, x.T @ y
+        return [solve_ridge(gram, cross, ridge) for ridge in ridges]
+    # With y as its last columns, R holds Qᵀy too. A few rows at a time stay in the cache.
+    factor = np.zeros((n_features + y.shape[1],) * 2, order="F")
+    for start in range(0, len(x), _QR_ROWS):
+        rows = slice(start, start + _QR_ROWS)
+        factor = _with_rows(factor, np.hstack([x[rows], y[rows]]))
+    found = []
+    for ridge in ridges:
+        root = max(ridge, eps**2 * power / n_features, 1e-300) ** 0.5
+        top = _with_rows(factor, root * np.eye(n_features, len(factor)), n_features)[:n_features]
+        found.append(solve_triangular(*np.hsplit(top, [n_features]), check_finite=False))
+    return found
+
+
+def _with_rows(factor: Array, rows: Array, n_triangular: int = 0) -> Array:
+    """The R of the QR of `factor` stacked on `rows`, of which the last few may be triangular."""
+    block = min(_QR_BLOCK, len(factor))
+    return np.asarray(lapack.dtpqrt(n_triangular, block, factor, rows, overwrite_b=True)[0])
 
 
 def cross_validated_alphas(folds: Sequence[Summary], columns: Sequence[slice]) -> list[float]:

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import ClassifierTags, estimator_checks
 
 from esncore import (
+    Forecaster,
     GatedReadout,
     HiddenStateAssociator,
     InvariantFeatures,
@@ -70,6 +71,14 @@ class AssociatorOfOneArray(TransformerMixin, HiddenStateAssociator):
         return super().transform({"x": X})
 
 
+PLAIN_LOOP = {"spectral_radius": 0.5, "leak_rate": 1.0, "input_scale": 0.5, "ridge": 1.0}
+
+
+class ForecasterOfOneColumn(Forecaster):
+    def predict(self, X):
+        return read_sequences(super().predict(X)).steps[:, 0]
+
+
 def small_modules(**changes):
     return ModularReservoir(Reservoir(2), **{"window": 1, "washout": 0, **changes})
 
@@ -80,6 +89,7 @@ CHECKED = [
     FeaturesOfOneView(),
     GateOfOneArray(),
     AssociatorOfOneArray(5, random_state=0),
+    ForecasterOfOneColumn(5, **PLAIN_LOOP),
 ]
 
 
@@ -87,7 +97,7 @@ def expected_failures(estimator):
     failures = {"check_dtype_object": "An object among the numbers is a ValueError, no TypeError."}
     if not isinstance(estimator, ModularReservoir):  # which needs two channels anyway
         failures["check_fit1d"] = "A 1-D array is a valid sequence of one channel."
-    if isinstance(estimator, Reservoir | ModularReservoir):
+    if isinstance(estimator, Forecaster | Reservoir | ModularReservoir):
         for check in ("check_methods_sample_order_invariance", "check_methods_subset_invariance"):
             failures[check] = "Rows are steps in time, so a state depends on the rows before it."
     if isinstance(estimator, GatedReadout | HiddenStateAssociator):
@@ -141,6 +151,7 @@ def test_a_reservoir_of_tables_refuses_batches_but_serves_modules_and_measures()
 # Each estimator, the arguments of its fit, its use, and the parameters that act at once.
 CASES = [
     (Reservoir(5), [U], lambda m: m.transform(U), {"n_jobs"}),
+    (Forecaster(5, **PLAIN_LOOP), [U], lambda m: m.forecast(3), set()),
     (InvariantFeatures(), [U, PAIRED], lambda m: m.transform(U), {"n_components"}),
     (small_modules(), [U], lambda m: m.transform(U), {"n_components"}),
     (GatedReadout(), [U, PAIRED, U, U[:, 0] > 0], lambda m: m.predict(U, PAIRED), set()),

@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from esncore.numerics.moments import invert_lower, pool, summarise, summarise_quickly
-from esncore.numerics.ridge import ALPHAS, cross_validated_alphas, solve_ridge
+from esncore.numerics.ridge import ALPHAS, cross_validated_alphas, ridge_path, solve_ridge
 
 
 def folds(noise):
@@ -45,3 +45,14 @@ def test_a_triangle_is_inverted(size):
     inverse = invert_lower(factor[:size, :size])
     np.testing.assert_allclose(inverse @ factor[:size, :size], np.eye(size), atol=1e-12)
     assert not np.triu(inverse, 1).any()
+
+
+@pytest.mark.parametrize("ridge", [1.0, 1e-14, 1e-22])
+def test_a_ridge_path_is_right_even_where_the_normal_equations_fail(ridge):
+    rng = np.random.default_rng(0)
+    left, right = (np.linalg.qr(rng.normal(size=(rows, 40)))[0] for rows in (2500, 40))
+    sizes = np.logspace(0, -13, 40)
+    x = left * sizes @ right.T
+    y = x @ right @ np.ones((40, 2))
+    (weights,) = ridge_path(x, y, [ridge])
+    np.testing.assert_allclose(right.T @ weights[:, 0], sizes**2 / (sizes**2 + ridge), atol=1e-3)

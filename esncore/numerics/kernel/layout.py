@@ -28,6 +28,21 @@ class Blocks(NamedTuple):
     is_slow: bool
 
 
+class Feedback(NamedTuple):
+    """A readout from the states, in blocks, and from the earlier outputs at the offsets `taps`.
+
+    `zeros` and `sums` are one block long, and are where the sum over the states starts and ends.
+    """
+
+    state_weights: Array
+    state_mean: Array
+    tap_weights: Array
+    taps: Array
+    constant: Array
+    zeros: Array
+    sums: Array
+
+
 class Workspace(NamedTuple):
     """One thread's input, states and rounding errors, and where each lane is and stops."""
 
@@ -84,6 +99,22 @@ class Layout:
                 bool(self.leak < _SLOW_LEAK and self.dtype == np.float32),
             )
         return self._layouts[in_lanes]
+
+    def feedback(self, weights: Array, mean: Array, constant: Array, taps: Array) -> Feedback:
+        """For the readout `weights` (features - `mean`) + `constant`, with the states first."""
+        size, n_units = block_size(1, self.dtype.itemsize), self.n_units
+        if weights.shape != (len(constant), n_units + len(taps)):
+            raise ValueError("The readout does not fit its reservoir and lags; fit again.")
+        zeros, sums = _aligned_zeros((2, size), self.dtype)
+        return Feedback(
+            _in_blocks(weights[:, :n_units].T, size, self.dtype),
+            _in_blocks(mean[:n_units, None], size, self.dtype),
+            np.array(weights[:, n_units:], self.dtype, order="C"),
+            taps,
+            np.asarray(constant - weights[:, n_units:] @ mean[n_units:], self.dtype),
+            zeros,
+            sums,
+        )
 
     def workspace(self, in_lanes: bool) -> Workspace:
         n_blocks, _, size = self.blocks(in_lanes).bias.shape

@@ -1,6 +1,6 @@
-"""The update, written once, and the two loops around it.
+"""The update, written once, and the loops around it.
 
-Both add each unit's terms in the same order, so they give the same bits. Callers pass all memory
+All add each unit's terms in the same order, so they give the same bits. Callers pass all memory
 in: allocating here would double the time to compile.
 """
 
@@ -8,7 +8,7 @@ from numba import njit
 
 from esncore.arrays import Array
 from esncore.numerics.kernel.compiling import compiled
-from esncore.numerics.kernel.layout import Blocks, Workspace
+from esncore.numerics.kernel.layout import Blocks, Feedback, Workspace
 from esncore.numerics.kernel.tiles import (
     add,
     constants,
@@ -99,3 +99,34 @@ def in_lanes(
         for unit in range(0, n_units - width, width):
             store_lanes(out, rows, x, unit)
         store_lanes(out, rows, x, n_units - width)
+
+
+@compiled
+def closed_loop(
+    net: Blocks, readout: Feedback, starts: Array, paths: Array, first: int, work: Workspace
+) -> None:
+    """Fill each flat path from `first` on with the readout's output, which is also the input."""
+    u, x, new, dropped = work.u, work.x, work.new, work.dropped
+    taps, sums, n_outputs = readout.taps, readout.sums, len(readout.constant)
+    for s in range(len(paths)):
+        path = paths[s]
+        for i in range(starts.shape[1]):
+            x[i], dropped[i] = starts[s, i], 0
+        for now in range(first, len(path), n_outputs):
+            for d in range(n_outputs):
+                total = constants(x, readout.zeros, 0)
+                for block in range(len(net.bias)):
+                    centred = subtract(load(x, block), constants(x, readout.state_mean, block))
+                    weight = constants(x, readout.state_weights, block * n_outputs + d)
+                    total = multiply_add(weight, centred, total)
+                store(sums, 0, total)
+                output = readout.constant[d]
+                for i in range(len(sums)):
+                    output += sums[i]
+                for k in range(len(taps)):
+                    output += readout.tap_weights[d, k] * path[now + taps[k]]
+                path[now + d] = output
+            for k in range(len(u)):
+                u[k] = path[now + n_outputs + taps[k]]
+            _step(net, u, x, new, dropped)
+            x, new = new, x

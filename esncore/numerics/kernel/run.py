@@ -34,7 +34,7 @@ def run(
     """
     out = np.empty((len(steps), layout.n_units), layout.dtype)
     tolerance = _SEAM[layout.dtype.name]
-    warm_up = _steps_to_forget(radius, layout.leak, tolerance)
+    warm_up = steps_to_forget(radius, layout.leak, tolerance)
     cuts = _cuts(layout, bounds, warm_up)
     if len(cuts) == 0:
         _run_spans(layout, steps, _spans(bounds), starts, out, n_jobs)
@@ -56,11 +56,45 @@ def run(
     return out
 
 
+def run_closed_loop(
+    layout: Layout,
+    readout: tuple[Array, Array, Array],
+    lags: Array,
+    pasts: Array,
+    starts: Array,
+    n_steps: int,
+) -> Array:
+    """(B, n_steps, D): what follows each of the (B, longest lag, D) `pasts`, on its own output.
+
+    `starts` are the states after each past. `readout` is the weights, mean and constant of
+    `Layout.feedback`. It reads the states, then the values `lags` steps before the one that it
+    predicts. The reservoir's input is the first of those values, as many as it has channels.
+    """
+    n_paths, depth, width = pasts.shape
+    taps = (np.arange(width) - width * np.asarray(lags, np.intp)[:, None]).ravel()
+    fits = layout.input_weights.shape[1] <= len(taps) and len(readout[2]) == width
+    if not (
+        fits and starts.shape == (n_paths, layout.n_units) and 0 < min(lags) <= max(lags) <= depth
+    ):
+        raise ValueError("The lags do not fit the reservoir and its readout; fit again.")
+    paths = np.empty((n_paths, depth + n_steps, width), layout.dtype)
+    paths[:, :depth] = pasts
+    loops.closed_loop(
+        layout.blocks(False),
+        layout.feedback(*readout, taps),
+        np.array(starts, layout.dtype, order="C"),
+        paths.reshape(n_paths, -1),
+        depth * width,
+        layout.workspace(False),
+    )
+    return paths[:, depth:]
+
+
 def _spans(bounds: Array) -> Array:
     return np.column_stack([bounds[:-1], bounds[1:]])
 
 
-def _steps_to_forget(radius: float, leak: float, tolerance: float) -> float:
+def steps_to_forget(radius: float, leak: float, tolerance: float) -> float:
     """How long the slowest linear mode takes to fade to well under `tolerance`, if it does."""
     rate = 1 - leak + leak * radius
     if radius >= 1 or rate >= 1:
