@@ -66,6 +66,22 @@ def link_blocks(visitor: Visitor, hideable: Mapping[str, str], hidden: str | Non
     return blocks
 
 
+def figure_blocks(plots: Mapping[str, str], controls: Mapping[str, str], form: Form) -> list[Block]:
+    """The titles of the plots and the labels of the controls to choose from, by name."""
+    files = " and ".join(repr(name_in(each)) for each in references(form).values())
+    text = (
+        "One HTML file for slides or a course page. Its slider works with no server and no "
+        "network, because every stop is computed now. A slow experiment takes a few minutes."
+    )
+    warning = f"The file will contain data from {files}, which anyone who gets it can read."
+    choice = {
+        "plots": list(plots.items()),
+        "controls": [*controls.items(), ("", "None")],
+        "label": f"Save with the data from {files}" if files else "Save figure.html",
+    }
+    return [("text", text), *[("warning", warning)] * bool(files), ("figure", choice)]
+
+
 def _qr_code(address: str, form: Form) -> Block:
     """For phones, so without the projector's look, and short enough to scan from the back row."""
     import segno

@@ -8,7 +8,7 @@ from esncore import experiments, progress
 from esncore.board import dialogs, uploads
 from esncore.board.controls import action_button, button, toggle
 from esncore.board.links import Declaration, Form, Values, from_query
-from esncore.board.page import LEARN, Files, Published, Task
+from esncore.board.page import LEARN, Files, Publish, Published, Task
 from esncore.board.run_page import Rows, RunPage, declared, declared_with_preset, names_in
 from esncore.board.scorecard_table import claim_story
 from esncore.board.state import Visitor
@@ -16,7 +16,6 @@ from esncore.experiments.experiment import PRESETS
 from esncore.experiments.parameters import Choice, Number, Switch, Text
 from esncore.experiments.shared_parameters import N_SEEDS
 from esncore.experiments.stages import stage
-from esncore.workers.jobs import Job
 
 _PIN = Text("Pin as A", "Keep this result as A, then change things to compare.", 4000)
 _SEEDS = Switch("Seeds", "The median and range over several random draws.")
@@ -144,8 +143,8 @@ class ExperimentPage(RunPage):
     def _plain_settings(self) -> Declaration:
         return declared(self.experiment({}).settings_type())
 
-    def show_all(self, task: Task, job: Job) -> None:
-        super().show_all(task, job)
+    def show_all(self, task: Task, publish: Publish) -> None:
+        super().show_all(task, publish)
         values, count = task.form.values, task.form.values["n_seeds"]
         if not values["seeds"]:
             return
@@ -157,7 +156,7 @@ class ExperimentPage(RunPage):
                 progress.report("Running other seeds", offset / count)
                 seed = (result.settings.seed + offset) % N_SEEDS
                 metrics.append(_metrics(replace(result.settings, seed=seed), self.name))
-        job.publish({"readings": self.readings(values, results, over_seeds)})
+        publish({"readings": self.readings(values, results, over_seeds)})
 
     def layout(self, form: Form, published: Published) -> dict[str, Any]:
         values = form.values
@@ -244,7 +243,7 @@ class ExperimentPage(RunPage):
         if action == "equations":
             return dialogs.equations(self.equations)
         if action == "share":
-            tabs = {"Link": self.link_blocks(visitor, argument), **dialogs.result_tabs(result)}
+            tabs = self.share_tabs(visitor, argument) | dialogs.result_tabs(result)
             return dialogs.dialog("Share and save", tabs)
         if action == "choose file":
             return dialogs.apply_choice(result)

@@ -2,7 +2,7 @@
 
 import runpy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -24,6 +24,7 @@ DISPLAY: Declaration = {
 GROUPS = LEARN, PAPERS, YOUR_DATA = "Learn", "The papers", "Your data"
 Files = Mapping[str, UserFile]
 Published = Mapping[str, Any]
+Publish = Callable[[dict[str, Any]], None]
 
 
 @dataclass(frozen=True)

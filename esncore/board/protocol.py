@@ -203,7 +203,7 @@ def _most_units(values: Values) -> int:
 def _acted(page: Page, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
     if action == "cancel":
         visitor.cancel_downloads()
-    elif action in ("download", "apply"):
+    elif action in ("download", "apply", "figure"):
         # The file is of the run on screen now, whatever the visitor changes meanwhile.
         now = replace(visitor, pages={page.name: copy(visitor.pages[page.name])})
         visitor.downloads.append(Job(partial(_download, page, action, argument, now)))

@@ -11,13 +11,13 @@ from esncore.arrays import Array
 from esncore.board import dialogs, uploads
 from esncore.board.controls import control, control_groups
 from esncore.board.links import Declaration, Form, Values, value_of
-from esncore.board.page import Files, Page, Published, Task
+from esncore.board.page import Files, Page, Publish, Published, Task
 from esncore.board.parts import Part, part
 from esncore.board.readings import readings
 from esncore.board.state import Visitor
 from esncore.experiments import drafts
 from esncore.experiments.experiment import PRESETS, Experiment, Result
-from esncore.experiments.parameters import Choice, File
+from esncore.experiments.parameters import Choice, File, Number, Switch
 from esncore.experiments.settings import BaseSettings, noting_reads
 from esncore.figures import signs
 from esncore.figures.comparison import overlaid
@@ -103,24 +103,24 @@ class RunPage(Page):
         """While a sound plays or the server is crowded, every change gets a draft first."""
         level = turns.QUICK
         if task.is_dragging or task.listening or (turns.is_crowded() and task.last):
-            is_draft = turns.in_turn(partial(self._show_frame, task, job, may_draft=True))
+            is_draft = turns.in_turn(partial(self._show_frame, task, job.publish, may_draft=True))
             level = turns.ORDINARY if is_draft else turns.QUICK
         if not task.is_dragging:
-            turns.in_turn(partial(self.show_all, task, job), level)
+            turns.in_turn(partial(self.show_all, task, job.publish), level)
 
-    def show_all(self, task: Task, job: Job) -> None:
+    def show_all(self, task: Task, publish: Publish) -> None:
         """Publish the exact numbers and plots, and then the sounds."""
         values = task.form.values
-        self._show_frame(task, job, may_draft=False)
+        self._show_frame(task, publish, may_draft=False)
         if not self.shows_main_run(values):  # only the exports need it, so the plots came first
-            job.publish({"results": self._results(task, self.settings(values, task.files))})
+            publish({"results": self._results(task, self.settings(values, task.files))})
         if PLAYERS in names_in(self.rows(values)):
             settings = self.settings(values, task.files)
             sounds = self.experiment(values).sounds(settings)
-            job.publish({f"sound:{name}": _wav(clip) for name, clip in sounds.items()})
-            job.publish({PLAYERS: part(self.figures(values).players(settings))})
+            publish({f"sound:{name}": _wav(clip) for name, clip in sounds.items()})
+            publish({PLAYERS: part(self.figures(values).players(settings))})
 
-    def _show_frame(self, task: Task, job: Job, *, may_draft: bool) -> bool:
+    def _show_frame(self, task: Task, publish: Publish, *, may_draft: bool) -> bool:
         """Tells whether the frame was a draft."""
         settings = self.settings(task.form.values, task.files)
         frame = partial(self._frame, task, settings)
@@ -128,12 +128,12 @@ class RunPage(Page):
             news, is_draft = drafts.exact_or_draft(frame) if may_draft else (frame(), False)
         except ValueError:
             # Picking other columns may be the remedy, so they must be on offer.
-            job.publish({"choices": self.figures(task.form.values).choices(settings)})
+            publish({"choices": self.figures(task.form.values).choices(settings)})
             raise
         # Neither a draft nor a run without its numbers may reach an export or a later frame.
         if is_draft or not self.shows_main_run(task.form.values):
             del news["results"]
-        job.publish(news | {"draft": part(is_draft)})
+        publish(news | {"draft": part(is_draft)})
         return is_draft
 
     def _frame(self, task: Task, settings: Any) -> dict[str, Any]:
@@ -218,15 +218,29 @@ class RunPage(Page):
 
     def act(self, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
         if action == "share":
-            return dialogs.dialog("Share", {"": self.link_blocks(visitor, argument)})
+            return dialogs.dialog("Share", self.share_tabs(visitor, argument))
+        if action == "figure" and visitor.figure_html:
+            form, (plot, control) = visitor.pages[self.name].form, argument
+            chosen = [control] if control else [], [plot]
+            html = visitor.figure_html(self.name, form.values, visitor.files(form), *chosen)
+            return {"save": ("figure.html", html.encode())}
         return super().act(action, argument, visitor)
 
-    def link_blocks(self, visitor: Visitor, hidden: str | None) -> list[dialogs.Block]:
+    def share_tabs(self, visitor: Visitor, hidden: str | None) -> dict[str, list[dialogs.Block]]:
         state = visitor.pages[self.name]
-        unhidden = replace(state.form, values=state.form.values | {"hide": ()})
-        groups = self.layout(unhidden, state.published)["controls"]
+        form = replace(state.form, values=state.form.values | {"hide": ()})
+        groups = self.layout(form, state.published)["controls"]
         in_view = [each for group in groups if not group["title"] for each in group["controls"]]
-        return dialogs.link_blocks(visitor, {c["name"]: c["label"] for c in in_view}, hidden)
+        labels = {each["name"]: each["label"] for each in in_view}
+        link, plots = dialogs.link_blocks(visitor, labels, hidden), self.figures(form.values).plots
+        titles = {n: plots[n].title for n in names_in(self.rows(form.values)) if n in plots}
+        if not (titles and visitor.figure_html):
+            return {"Link": link}
+        kinds = {name: form.parameters[name] for name in labels}
+        sliders = [name for name, each in kinds.items() if isinstance(each, Number)]
+        others = [name for name, each in kinds.items() if isinstance(each, Choice | Switch)]
+        controls = {name: labels[name] for name in (*sliders, *others)}
+        return {"Link": link, "Figure": dialogs.figure_blocks(titles, controls, form)}
 
 
 def _draw(plot: Plot, runs: list[Any], view: Any, last: _Drawn | None, *, large: bool) -> _Drawn:

@@ -1,5 +1,6 @@
 """What the server keeps for one visitor. All of it can be rebuilt from what their browser has."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,10 +49,14 @@ class PageState:
 
 @dataclass(eq=False)
 class Visitor:
-    """`address` is where the pages are, and `is_public` whether others can open that address."""
+    """`address` is where the pages are, and `is_public` whether others can open that address.
+
+    A host that can publish a figure gives `figure_html`, as in esncore/publish/figure.py.
+    """
 
     address: str = ""
     is_public: bool = False
+    figure_html: Callable[..., str] | None = None
     page: str = ""
     pages: dict[str, PageState] = field(default_factory=dict)
     uploads: dict[str, UserFile] = field(default_factory=dict)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-COMMANDS = ("run", "apply", "sweep", "reproduce")
+COMMANDS = ("run", "apply", "sweep", "reproduce", "publish")
 
 
 def main(argv: Sequence[str] | None = None) -> None:

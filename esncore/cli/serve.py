@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> None:
     parser = Parser(
         "esncore",
         "Start the dashboard.",
-        epilog="Without a browser: esncore run, esncore sweep, esncore reproduce.",
+        epilog="Without a browser: esncore run, esncore sweep, esncore reproduce, esncore publish.",
     )
     parser.add_argument("--port", type=int, help=f"default: the first free from {FIRST_PORT}")
     parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets your network in")

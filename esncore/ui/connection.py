@@ -16,6 +16,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from esncore.board.protocol import Request, answer
 from esncore.board.state import Visitor
 from esncore.data.readers.source import MAX_BYTES
+from esncore.publish.figure import figure_html
 from esncore.ui.address import shared_url
 from esncore.workers import memory
 
@@ -29,7 +30,7 @@ async def serve(socket: WebSocket) -> None:
     await socket.accept()
     address = socket.query_params.get("address", "")
     for_others = shared_url(address, st.get_option("server.address") or "0.0.0.0")
-    visitor = Visitor(for_others or address, is_public=bool(for_others))
+    visitor = Visitor(for_others or address, is_public=bool(for_others), figure_html=figure_html)
     # An answer mostly waits for its job, so visitors should not also wait for threads.
     own_thread = CapacityLimiter(1)
     try:

@@ -52,7 +52,7 @@ def test_a_met_goal_is_proved_by_the_students_link_and_by_the_shared_one(course)
     assert student.metric("nrmse") > 0.2 and not goal(student)["isMet"]
     student.set(leak_rate=0.1, guess="2", present=True).press("Explain")
     assert student.metric("nrmse") < 0.2 and goal(student)["isMet"]
-    shared = dict(student.press("Share").reply["dialog"]["tabs"][""])["code"].partition("?")[2]
+    shared = dict(student.press("Share").reply["dialog"]["tabs"]["Link"])["code"].partition("?")[2]
     assert goal(visit(student.link))["isMet"] and goal(visit(shared))["isMet"]
     assert not goal(student.set(leak_rate=0.8))["isMet"]
 

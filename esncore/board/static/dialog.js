@@ -26,6 +26,11 @@ export class Dialog {
       downloads: (names) => el("div", { class: "esn-downloads" }, ...names.map(download)),
       hide: (options) => hiding(options, (names) => act(["share", names.join()])),
       apply: (maxBytes) => applying(maxBytes, (file) => act(["apply", file.name], file), tell),
+      figure: (choice) =>
+        figure(choice, (names) => {
+          act(["figure", names]);
+          this.element.close(); // the progress shows on the page behind
+        }),
       code,
     };
   }
@@ -37,7 +42,7 @@ export class Dialog {
       buttons.forEach((button) => (button.ariaPressed = button.textContent === label));
     };
     const labels = Object.keys(tabs);
-    const buttons = labels.filter(Boolean).map((label) => el("button", { onclick: () => choose(label) }, label));
+    const buttons = labels.filter(() => labels.length > 1).map((label) => el("button", { onclick: () => choose(label) }, label));
     const close = el("button", { onclick: () => this.element.close(), "aria-label": "Close" }, "✕");
     const header = el("header", {}, el("h2", {}, title), el("div", { class: "esn-tabs" }, ...buttons), close);
     this.element.ariaLabel = title;
@@ -66,6 +71,13 @@ function hiding(options, choose) {
   const boxes = options.map(([value, , checked]) => Object.assign(el("input", { type: "checkbox", onchange }), { value, checked }));
   const labels = boxes.map((box, i) => el("label", {}, box, ` ${options[i][1]}`));
   return el("details", {}, el("summary", {}, "Hide controls from whoever opens it"), el("div", { class: "esn-downloads" }, ...labels));
+}
+
+function figure({ plots, controls, label }, save) {
+  const menus = [plots, controls].map((options) => el("select", {}, ...options.map(([value, text]) => el("option", { value }, text))));
+  const labelled = ["Plot", "Control"].map((name, i) => el("label", {}, `${name} `, menus[i]));
+  const button = el("button", { onclick: () => save(menus.map((menu) => menu.value)) }, label);
+  return el("div", { class: "esn-figure-choice" }, ...labelled, button);
 }
 
 function code(text) {

@@ -15,7 +15,8 @@ export class Pointer {
     this.element.addEventListener("keydown", (event) => {
       if (!ARROWS[event.key]) return;
       event.preventDefault();
-      this.#moveTo(this.pixels.map((at, i) => at + ARROWS[event.key][i] * KEY_STEP_PIXELS));
+      const step = ({ snaps, stops }, i) => Math.max(KEY_STEP_PIXELS, snaps ? this.axes[i]._length / (stops.length - 2) : 0);
+      this.#moveTo(this.pixels.map((at, i) => at + ARROWS[event.key][i] * step(this.specs[i], i)));
     });
   }
 
@@ -26,8 +27,10 @@ export class Pointer {
   }
 
   #moveTo(pixels) {
-    const entries = this.specs.map(({ name, low, high, integer }, i) => {
+    const entries = this.specs.map(({ name, low, high, integer, stops, snaps }, i) => {
       const value = this.axes[i].p2d(clamp(pixels[i], 0, this.axes[i]._length));
+      const nearer = (a, b) => (Math.abs(a - value) < Math.abs(b - value) ? a : b);
+      if (snaps) return [name, stops.reduce(nearer)];
       return [name, clamp(integer ? Math.round(value) : Number(value.toPrecision(4)), low, high)];
     });
     this.set(Object.fromEntries(entries));
