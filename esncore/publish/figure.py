@@ -61,8 +61,8 @@ class FigurePage(RunPage):
         for name in self.chosen:
             needs = parameters[name].needs
             if not (parameters[name].matters(self.values.get) or needs.keys() & self.chosen):
-                cause = next((n for n in needs if self.values[n] not in needs[n]), [*needs][0])
-                raise ValueError(f"{name} has no effect with this {cause}; change that in the link.")
+                causes = " and ".join([n for n in needs if self.values[n] not in needs[n]] or needs)
+                raise ValueError(f"{name} has no effect with this {causes}; change the link.")
 
     def experiment_name(self, values: Mapping[str, Any]) -> str:
         return self.whole.experiment_name(self.values)
