@@ -1,12 +1,14 @@
 """The clip that plays, through each decoder, and how intelligible the decoders are."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from esncore.arrays import Array
 from esncore.data import spectra
 from esncore.experiments.drafts import is_draft
+from esncore.experiments.parallel import side_by_side
 from esncore.experiments.speech.data import held_out
 from esncore.experiments.speech.decoders import (
     decode,
@@ -85,7 +87,8 @@ def sound(s: Settings, version: str) -> Array:
 
 
 def sounds(s: Settings) -> dict[str, Array]:
-    return {version: sound(s, version) for version in VERSIONS}
+    made = side_by_side(*(partial(sound, s, version) for version in VERSIONS))
+    return dict(zip(VERSIONS, made, strict=True))
 
 
 def intelligibility(original: Array, resynthesis: Array) -> float | None:
