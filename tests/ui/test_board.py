@@ -167,7 +167,7 @@ def test_the_numbers_and_the_words_on_screen_are_explained_without_a_mouse(visit
     visitor.page.get_by_text("Explain the words").press("Enter")
     visitor.page.get_by_text(metrics["nrmse_pca"].help).wait_for()
     words = visitor.page.locator(".esn-glossary details b").all_inner_texts()
-    assert {"PCA.", "Invariant."} <= set(map(str.strip, words)) and "MFCC" not in str(words)
+    assert {"Ridge.", "Invariant."} <= set(map(str.strip, words)) and "MFCC" not in str(words)
 
 
 def test_a_tall_plot_stays_on_the_screen_beside_its_pinned_version(visit):

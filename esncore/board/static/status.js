@@ -23,8 +23,10 @@ export class Glossary {
   #fill() {
     this.#list.replaceChildren();
     if (!this.#fold.open) return;
-    const { innerText } = this.element.closest(".esn");
-    const inUse = this.terms.filter(({ pattern }) => new RegExp(pattern, "i").test(innerText));
+    const text = `${this.element.closest(".esn").innerText} ${this.#metrics}`;
+    const labels = this.#metrics.map(([label]) => label).join();
+    const finds = (pattern, where) => new RegExp(pattern, "i").test(where);
+    const inUse = this.terms.filter(({ pattern }) => finds(pattern, text) && !finds(pattern, labels));
     const entries = [...this.#metrics, ...inUse.map(({ word, meaning }) => [word, meaning])];
     this.#list.append(...entries.map((each) => el("p", {}, ...entry(each))));
   }

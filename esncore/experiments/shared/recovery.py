@@ -75,7 +75,7 @@ def with_baseline(metrics: dict[str, float], linear_error: Callable[[], float]) 
 
 
 def distortion_choice(kind: distortions.Kind) -> Choice:
-    help_text = "What spoils the input. The network learns to ignore it."
+    help_text = "What spoils the input, and must be ignored."
     return Choice("Distortion", help_text, distortions.labels(kind), group="Data")
 
 
