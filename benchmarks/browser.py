@@ -39,7 +39,7 @@ def starts(browser):
 
 def first_visit(visitor, name, when=""):
     start = time.monotonic()
-    visitor.page.get_by_test_id("stHeader").get_by_role("link", name=name.title()).click()
+    visitor.choose_page(name)
     visitor.page.wait_for_selector(f"[data-page={name}] .main-svg, [data-page={name}] .score")
     row(f"first visit to {name}{when}", f"{time.monotonic() - start:.1f} s", "2 s")
 

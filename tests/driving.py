@@ -130,14 +130,17 @@ class Visitor:
         self.page.goto(f"{self.url}/{path}")
         return self.rest()
 
-    def go(self, name):
-        """Change page as a person does, keeping the visit."""
+    def choose_page(self, name):
         from esncore.board.page import pages
 
         header, group = self.page.get_by_test_id("stHeader"), pages()[name].group
         header.get_by_text(group or name.title(), exact=True).first.click()
         if group:
             self.page.get_by_role("menuitem", name=name.title()).click()
+
+    def go(self, name):
+        """Change page as a person does, keeping the visit."""
+        self.choose_page(name)
         self.page.wait_for_selector(f".esn-stage[data-page={name}]")
         return self.rest()
 
