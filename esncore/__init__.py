@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from esncore.models.reservoir import Reservoir as Reservoir
     from esncore.models.storage import load as load
     from esncore.models.storage import save as save
+    from esncore.notebook import show as show
 
 # Loaded on first use, so that the server can listen while scikit-learn and numba load.
 _HOMES = {
@@ -25,6 +26,7 @@ _HOMES = {
     "Reservoir": "esncore.models.reservoir",
     "load": "esncore.models.storage",
     "save": "esncore.models.storage",
+    "show": "esncore.notebook",
 }
 __all__ = list(_HOMES)
 

@@ -75,11 +75,7 @@ class Reply:
 
 def answer(request: Request, visitor: Visitor) -> Reply:
     page, is_arrival = pages()[request.page], visitor.page != request.page
-    if is_arrival:
-        visitor.stop_work()
-        visitor.page = page.name
-    state = visitor.pages.setdefault(page.name, PageState())
-    _update_values(page, state, visitor, request, is_arrival)
+    state = take_values(request, visitor)
     wait = DRAG_WAIT_SECONDS if request.is_dragging else FIRST_WAIT_SECONDS
     # The first reply goes at once, since the browser has scripts to load meanwhile.
     status = _advance_job(page, state, visitor, request, 0 if is_arrival else wait)
@@ -118,6 +114,17 @@ def answer(request: Request, visitor: Visitor) -> Reply:
         **(dialogs.failure(_NO_ROOM) if request.content is None else {}),
     }
     return Reply(orjson.dumps(reply, default=attached), buffers)
+
+
+def take_values(request: Request, visitor: Visitor) -> PageState:
+    """Go to the request's page and values, and compute nothing yet."""
+    page, is_arrival = pages()[request.page], visitor.page != request.page
+    if is_arrival:
+        visitor.stop_work()
+        visitor.page = page.name
+    state = visitor.pages.setdefault(page.name, PageState())
+    _update_values(page, state, visitor, request, is_arrival)
+    return state
 
 
 def _update_values(
