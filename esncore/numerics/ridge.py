@@ -19,14 +19,14 @@ def solve_ridge(gram: Array, cross: Array, ridge: float, dtype: Any = np.float64
     noise = float(np.finfo(dtype).eps * np.trace(gram)) / len(gram) ** 0.5
     ridge = max(ridge, noise, 1e-30)
     while np.isfinite(ridge):
-        regular = gram.astype(np.float64)
+        # Rounding can make the factoring fail, but not under a ridge far above the noise.
+        regular = gram.astype(dtype if ridge > 1000 * noise else np.float64)
         regular[np.diag_indices_from(regular)] += ridge
         try:
             factor, _ = cho_factor(regular.T, overwrite_a=True, check_finite=False)
         except LinAlgError:
             ridge *= 10
             continue
-        # Only the factoring can fail by rounding, so the solving may be as coarse as the sums.
         upper, columns = factor.astype(dtype, copy=False), cross.astype(dtype, order="F")
         solved = cho_solve((upper, False), columns, overwrite_b=True, check_finite=False)
         return np.ascontiguousarray(solved)

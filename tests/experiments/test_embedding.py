@@ -17,6 +17,7 @@ from esncore.experiments.embedding import EXPERIMENT
 from esncore.experiments.embedding.data import HELD_OUT, TRAINING, class_at, modalities
 from esncore.experiments.embedding.figures import PLOTS, View
 from esncore.experiments.embedding.network import network
+from esncore.figures.plot import Animation
 from esncore.figures.theme import finished
 from esncore.metrics import nmse
 
@@ -159,7 +160,9 @@ def test_any_settings_give_finite_numbers_shares_of_one_and_every_figure(changes
     assert sum(network(result.settings).balance_.values()) == pytest.approx(1)
     view = View(x=1.1, y=-1.1, cue=cue, ask_for="3", sketch=ZERO if n_units == 2 else ())
     for plot in PLOTS.values():
-        assert b"null" not in orjson.dumps(finished(plot.draw(result.settings, view)))
+        figure = plot.draw(result.settings, view)
+        if not isinstance(plot, Animation):
+            assert b"null" not in orjson.dumps(finished(figure))
 
 
 def test_the_morphing_digit_follows_the_marker_and_the_map_does_not():

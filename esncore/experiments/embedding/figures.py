@@ -10,11 +10,12 @@ from esncore.data.sketch import strokes_to_image
 from esncore.experiments.embedding import map_figures
 from esncore.experiments.embedding.data import HELD_OUT, class_at, modalities, one_hot
 from esncore.experiments.embedding.map_figures import EDGE
-from esncore.experiments.embedding.network import ASSOCIATION, GRID_SIDE, network, recall_of
+from esncore.experiments.embedding.network import ASSOCIATION, network, recall_of
 from esncore.experiments.embedding.network_view import NETWORK
 from esncore.experiments.embedding.settings import WITH_LABEL, Settings
 from esncore.experiments.parameters import Choice, Number, Sketch, Strokes
 from esncore.experiments.settings import BaseSettings
+from esncore.experiments.stages import stage
 from esncore.figures import association, colors, parts
 from esncore.figures.plot import Figure, Figures, Plot
 from esncore.models.association import Recall
@@ -66,6 +67,7 @@ class _RoundTrip:
     """One digit's recalls, by what they are given: the cue and, after an image, its position."""
 
     truth: dict[str, Array]
+    cue: list[str]
     recalls: dict[str, Recall]
 
     def path(self, name: str) -> Array:
@@ -80,15 +82,19 @@ def _there_and_back(s: Settings, truth: dict[str, Array], cue: list[str]) -> _Ro
     if "image" in cue:
         place = truth["position"] if "position" in cue else first.estimates["position"]
         recalls["Back from the position"] = network(s, ["position"]).recall({"position": place})
-    return _RoundTrip(truth, recalls)
+    return _RoundTrip(truth, cue, recalls)
 
 
 def _picked(s: Settings, view: View) -> _RoundTrip:
     """The round trip of the held-out digit nearest to the marker."""
-    data = modalities(s, HELD_OUT)
-    index = np.linalg.norm(data["position"] - [view.x, view.y], axis=1).argmin()
-    cue = view.cue.split("-") if s.label else ["image"]
-    return _there_and_back(s, {name: rows[index, None] for name, rows in data.items()}, cue)
+    distances = np.linalg.norm(modalities(s, HELD_OUT)["position"] - [view.x, view.y], axis=1)
+    return _held_out_trip(s, int(distances.argmin()), view.cue if s.label else "image")
+
+
+@stage
+def _held_out_trip(s: Settings, index: int, cue: str) -> _RoundTrip:
+    truth = {name: rows[[index]] for name, rows in modalities(s, HELD_OUT).items()}
+    return _there_and_back(s, truth, cue.split("-"))
 
 
 def _drawn(s: Settings, view: View) -> _RoundTrip:
@@ -133,9 +139,8 @@ def _belief(s: Settings, trip: _RoundTrip, color: str) -> list[parts.Part]:
     """A readout of two numbers has no grid: its belief is one blur, as wide as its usual error."""
     recall = next(iter(trip.recalls.values()))
     if "position" in recall.beliefs:
-        scaling = network(s, ["image"]).scalings_["position"]
-        grid = np.meshgrid(*np.linspace(scaling.low, scaling.high, GRID_SIDE).T, indexing="ij")
-        places = np.reshape(grid, (2, -1)).T
+        model = network(s, trip.cue)
+        places = model.scalings_["position"].decode(model.codes_["position"].cells, clip=False)
         return [map_figures.glow(places, recall.beliefs["position"][-1, 0], _CELL_GLOW, color)]
     if "position" not in recall.estimates or "image" in recall.estimates:
         return []

@@ -9,7 +9,7 @@ from esncore.experiments.shared.association_parameters import shares_of_remainde
 from esncore.experiments.shared.association_pipeline import Association, DraftSize, Modalities
 from esncore.models.association import HiddenStateAssociator
 
-GRID_SIDE = 20
+_GRID_SIDE = 20
 _CODE_DIRECTIONS = 60  # of its 400; they recall as well as all of them, and sooner
 
 
@@ -40,7 +40,7 @@ class EmbeddingAssociation(Association[Settings]):
             bias_scale=s.bias_scale,
             standardize=s.standardize,
             n_directions={"image": s.n_directions, "position": _CODE_DIRECTIONS},
-            population_code={"position": GRID_SIDE if s.population_code else None},
+            population_code={"position": _GRID_SIDE if s.population_code else None},
             random_state=s.seed,
         )
 

@@ -27,9 +27,9 @@ class Layer:
         rest: Array = np.tanh(self.bias)
         return rest
 
-    def states(self, drive: Array, lengths: Array) -> Array:
-        """(n, N) -> (n, N). Each sequence starts from rest."""
-        states: Array = drive + self.bias
+    def states(self, drive: Array, lengths: Array, out: Array | None = None) -> Array:
+        """(n, N) -> (n, N), written to `out` if given. Each sequence starts from rest."""
+        states: Array = np.add(drive, self.bias, out=out)
         if self.recurrent is None:
             np.tanh(states, out=states)
             return states

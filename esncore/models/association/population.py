@@ -5,6 +5,7 @@ a peak of its own, and decoding favours the highest.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from esncore.arrays import Array
 
 MAX_CELLS = 4096
 _TUNING_WIDTH = 0.75  # a tuning curve's standard deviation, in cells
-_SHARPNESS = 5  # the belief is the activity to this power, so low peaks and noise hardly count
 _FARTHEST = 6  # tuning widths; beyond them a curve would soon underflow, which is slow
 
 
@@ -42,15 +42,19 @@ class PopulationCode:
         """(..., cells) -> the same, as weights that sum to 1."""
         activity = np.maximum(encoded + self.mean / self.scale, 1e-4)
         activity /= activity.max(axis=-1, keepdims=True)
-        activity **= _SHARPNESS
+        activity *= np.square(np.square(activity))  # to the fifth, so low peaks hardly count
         belief: Array = activity / activity.sum(axis=-1, keepdims=True)
         return belief
 
     def decode(self, encoded: Array) -> Array:
         """(..., cells) -> (..., D), the mean of the belief."""
-        grid = np.meshgrid(*self.preferred, indexing="ij")
-        values: Array = self.belief(encoded) @ np.reshape(grid, (len(grid), -1)).T
+        values: Array = self.belief(encoded) @ self.cells
         return values
+
+    @cached_property
+    def cells(self) -> Array:
+        """(cells, D), the values that each cell prefers."""
+        return np.stack([axis.ravel() for axis in np.meshgrid(*self.preferred, indexing="ij")], 1)
 
 
 def fit_code(name: str, values: Array, n_cells: int) -> PopulationCode:

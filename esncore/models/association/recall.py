@@ -56,7 +56,8 @@ class FeedbackReadout:
     loop_offset: Array
 
     def __call__(self, states: Array) -> Array:
-        estimate: Array = states @ self.weights + self.intercept
+        estimate: Array = states @ self.weights
+        estimate += self.intercept
         return estimate
 
 
@@ -97,7 +98,8 @@ class Network:
             if code := self.codes.get(name):
                 # The estimate goes back as one clean peak, as if it had been given.
                 peak = code.encode(code.decode(readout(states)))
-                return self.drive({name: self.feedback_gain * peak})
+                peak *= self.feedback_gain
+                return self.drive({name: peak})
             drive: Array = reduce(np.matmul, readout.loop, states)
             drive += readout.loop_offset
             return drive
@@ -131,10 +133,15 @@ class Network:
         clamped = self.drive(given)
         fed_back = np.zeros_like(clamped)
         states, residuals = np.empty_like(clamped), np.empty(len(clamped), clamped.dtype)
-        rows = np.arange(len(clamped))
+        rows, spare = np.arange(len(clamped)), np.empty_like(clamped)
         damping = _Damping(len(rows)) if self.codes.keys() & missing else None
         for _ in range(max_passes):
-            states[rows] = current = self.layer.states(clamped + fed_back, lengths)
+            # Fresh arrays of this size would cost as much as the sums themselves.
+            is_whole = len(rows) == len(states)
+            current = np.add(clamped, fed_back, out=states if is_whole else spare[: len(rows)])
+            self.layer.states(current, lengths, out=current)
+            if not is_whole:
+                states[rows] = current
             new = self.feedback(current, given)
             fed_back -= new
             residuals[rows] = moved = np.sqrt(np.vecdot(fed_back, fed_back)) / size
