@@ -15,7 +15,6 @@ from esncore.metrics import nmse, nrmse
 from esncore.scorecard import rules
 from esncore.scorecard.association import (
     RECONSTRUCTED,
-    REHEARSED,
     recall_numbers,
     robustness_claims,
     worst_rise,
@@ -207,7 +206,8 @@ STUDY = Study(
         "one t-SNE map of the training and held-out images together",
     ),
     best_adds=(
-        REHEARSED,
+        "a population code for the position",
+        "rehearsed readouts and damped feedback",
         "more units and tuned settings",
         "standardized inputs, principal directions and clipping",
     ),
