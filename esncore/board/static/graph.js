@@ -35,10 +35,23 @@ export class Graph {
     const json = JSON.stringify(figure).replaceAll(INK, theme.ink).replaceAll(PAPER, theme.paper);
     const isNew = json !== this.#figure;
     const wasHeld = Boolean(this.#held);
+    const isDone = wasHeld && !isHeld && this.#swapPictures(json);
     if (!isHeld) this.#held = undefined;
     else if (isNew) this.#held ??= this.#currentFrame();
     this.#figure = json;
-    if (isNew || (wasHeld && !isHeld)) this.#draw();
+    if (!isDone && (isNew || (wasHeld && !isHeld))) this.#draw();
+  }
+
+  // Pictures on fixed axes need no whole redraw after a drag. Tells whether these were such.
+  #swapPictures(json) {
+    const [{ data, layout }, last] = [JSON.parse(json), this.#lastFrame];
+    if (!last || layout.meta.fitted.length || data.some(({ type }) => type !== "heatmap")) return false;
+    const { layout: before } = JSON.parse(this.#figure);
+    if (outline(data, layout) !== outline(last.data, before)) return false;
+    if (!redrawTraces(this.element, data, last.data)) return false;
+    data.forEach((trace, i) => Object.assign(this.element.data[i], trace)); // for zooming and saving
+    this.#lastFrame = undefined;
+    return true;
   }
 
   // plotly.js has no public way to the margins that it chose, nor from data to pixels.
