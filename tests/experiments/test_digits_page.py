@@ -11,6 +11,7 @@ from esncore.experiments import drafts, parallel
 from esncore.experiments.digits import EXPERIMENT, Settings, figures, networks
 from esncore.experiments.stages import clear_cache
 from esncore.figures.theme import finished
+from esncore.workers.jobs import Job
 from tests.board.client import Client
 
 SMALL_LINK = "n_units=60&n_features=10&n_train=100"
@@ -72,3 +73,13 @@ def test_other_writers_shows_only_the_controls_that_it_uses(monkeypatch):
     assert not client.parts["readings"]["tiles"]
     assert not {"leak_rate", "n_units", "delay", "n_features"} & client.controls().keys()
     assert {"leak_rate", "n_units"} <= client.set(tuned=False).controls().keys()
+
+
+def test_a_tab_without_numbers_shows_its_plots_before_the_run_that_exports_need(monkeypatch):
+    published, publish = [], Job.publish
+    monkeypatch.setattr(Job, "publish", lambda *call: published.append(call[1]) or publish(*call))
+    Client("digits", f"{SMALL_LINK}&tab=slide-a-digit")
+    plots, run = published
+    assert "figure:chosen_feature" in plots
+    assert "results" not in plots
+    assert run["results"][0].metrics == EXPERIMENT.measure(run["results"][0].settings)
