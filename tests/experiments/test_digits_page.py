@@ -10,6 +10,7 @@ import pytest
 from esncore.experiments import drafts, parallel
 from esncore.experiments.digits import EXPERIMENT, Settings, figures, networks
 from esncore.experiments.stages import clear_cache
+from esncore.figures.plot import Animation
 from esncore.figures.theme import finished
 from esncore.workers.jobs import Job
 from tests.board.client import Client
@@ -36,6 +37,8 @@ def test_a_draft_draws_every_plot_with_the_exact_ones_axes_and_labels(changes):
     s = Settings(n_units=200, n_train=250, module_units=20, **changes)
     view = figures.View(tuned=False, digit=481, feature=180)
     for name, plot in figures.PLOTS.items():
+        if isinstance(plot, Animation):  # it has no axes
+            continue
         exact = finished(plot.draw(s, view))
         with drafts.computing("draft"):
             draft = finished(plot.draw(s, view))
