@@ -59,7 +59,7 @@ class View(BaseSettings):
     ] = "image"
     example: Annotated[
         int, Number("Digit", "Which held-out digit to use.", 1, 50, integer=True)
-    ] = 1
+    ] = 44  # its error is close to the median too
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ EDGE = 1.1
 _DOT_GRID = 1000
 _CANVAS = 420
 _GLOW_PIXELS = 56
-_CLEARANCE = 20  # pixels between the centres of two digits
+_CLEARANCE = 18  # pixels between the centres of two digits
 _MARGIN = {"l": 4, "r": 4, "t": 4, "b": 4}
 
 

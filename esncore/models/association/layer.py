@@ -27,9 +27,12 @@ class Layer:
         rest: Array = np.tanh(self.bias)
         return rest
 
-    def states(self, drive: Array, lengths: Array, out: Array | None = None) -> Array:
-        """(n, N) -> (n, N), written to `out` if given. Each sequence starts from rest."""
-        states: Array = np.add(drive, self.bias, out=out)
+    def states(self, drive: Array, lengths: Array) -> Array:
+        """(n, N) -> (n, N). Each sequence starts from rest."""
+        return self.activate(drive + self.bias, lengths)
+
+    def activate(self, states: Array, lengths: Array) -> Array:
+        """Like `states`, but overwrites a drive that already holds the bias."""
         if self.recurrent is None:
             np.tanh(states, out=states)
             return states

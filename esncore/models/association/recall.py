@@ -131,6 +131,7 @@ class Network:
         spread = self.feedback_gain * sum(self.spreads[name] for name in missing)
         size = spread * len(self.layer.bias) ** 0.5 or 1.0
         clamped = self.drive(given)
+        clamped += self.layer.bias
         fed_back = np.zeros_like(clamped)
         states, residuals = np.empty_like(clamped), np.empty(len(clamped), clamped.dtype)
         rows, spare = np.arange(len(clamped)), np.empty_like(clamped)
@@ -139,7 +140,7 @@ class Network:
             # Fresh arrays of this size would cost as much as the sums themselves.
             is_whole = len(rows) == len(states)
             current = np.add(clamped, fed_back, out=states if is_whole else spare[: len(rows)])
-            self.layer.states(current, lengths, out=current)
+            self.layer.activate(current, lengths)
             if not is_whole:
                 states[rows] = current
             new = self.feedback(current, given)

@@ -111,7 +111,8 @@ def _recall_states(
         drive = clamped + network.feedback(network.layer.states(drive, batch.lengths), batch.given)
     for name, rows in noise.items():
         drive += network.drive({name: network.feedback_gain * encoded[name][rows]})
-    return network.layer.states(drive, batch.lengths, out=drive)
+    drive += network.layer.bias
+    return network.layer.activate(drive, batch.lengths)
 
 
 def _training_cues(names: Cue, rng: np.random.Generator) -> list[tuple[Cue, list[Group], float]]:
