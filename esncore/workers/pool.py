@@ -216,6 +216,7 @@ def _submit_shared(*call: Any) -> Any:
         if _shared is not None:
             with suppress(futures.BrokenExecutor):
                 return _shared.submit(*call)
+            _shared.shutdown()  # frees its semaphores
         _shared = _start(N_SHARED, _prepare_shared, SHARED_IDLE_SECONDS)
         return _shared.submit(*call)
 

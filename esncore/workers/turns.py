@@ -21,7 +21,7 @@ QUICK, ORDINARY, SLOW, HEAVY = range(4)
 # Processor seconds at each level. From the last level on, each slice is twice the one before.
 SLICES = (0.15, 0.6, 3.0, 6.0)
 # The least memory that work claims at each level, since slow work tends to be large.
-CLAIMS = (60e6, 100e6, memory.LARGE, 400e6)
+CLAIMS = (60e6, 80e6, 120e6, 400e6)
 _N_CORES = min(max(os.cpu_count() or 2, 2), 8)
 _PLACES = (_N_CORES, _N_CORES, _N_CORES + 1, _N_CORES // 2)
 # Work that waits for another visitor's stage uses no processor, but must not keep its place.

@@ -88,8 +88,9 @@ def test_large_work_starts_only_if_its_claim_fits_and_never_locks_out_small_work
     budget.used = 500e6
     large = [start(n_units=2000) for _ in range(4)]
     until(lambda: len(turns._waiting) == 2 and sum(work.is_running for work in large) == 2)
-    budget.used = 1600e6  # the two have taken what they claimed
-    assert turns.in_turn(lambda: 42) == 42
+    budget.used = 1450e6  # the two have taken what they need
+    for level in (turns.QUICK, turns.ORDINARY, turns.SLOW):
+        assert turns.in_turn(lambda: 42, level) == 42
     assert sum(work.n_starts for work in large) == 2
     budget.used = 500e6
     for work in large:
@@ -110,7 +111,7 @@ def test_work_that_outgrows_the_budget_waits_for_twice_its_claim(budget, start, 
     budget.claim(other := object(), memory.LARGE)
     until(lambda: first.is_running)
     budget.used = budget.size
-    until(lambda: [turn.claim for turn in turns._waiting] == [2 * memory.LARGE])
+    until(lambda: [turn.claim for turn in turns._waiting] == [2 * turns.CLAIMS[turns.SLOW]])
     budget.used = 0
     budget.release(other)
     until(lambda: first.n_starts == 2)
