@@ -23,6 +23,7 @@ from esncore.board.run_page import RunPage
 from esncore.board.state import Visitor
 from esncore.experiments.experiment import Result
 from esncore.experiments.parameters import File, SettingError
+from esncore.publish.figure import figure_html
 
 # Shared links open in a dashboard that was started with its defaults.
 _DASHBOARD = "http://localhost:8501/"
@@ -46,7 +47,7 @@ class LivePage(anywidget.AnyWidget):
     _previous_page = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, page: str, data: Any = None, /, **settings: Any) -> None:
-        self._visitor = Visitor(_DASHBOARD)
+        self._visitor = Visitor(_DASHBOARD, figure_html=figure_html)
         self._history: list[tuple[str, str]] = []
         self._pieces: dict[str, list[bytes]] = defaultdict(list)  # of uploads, by request
         # JupyterLab delivers messages on another thread than the one that runs the cells.
