@@ -9,6 +9,7 @@ from esncore.board.links import Form
 from esncore.board.uploads import Upload, references
 from esncore.data.readers.source import MAX_BYTES
 from esncore.experiments.parameters import Choice, Names, Number, Parameter, Sketch, Switch
+from esncore.figures.plot import in_use_key
 
 _LOG_MANTISSAS = [1, 1.1, 1.2, 1.3, 1.5, 1.6, 1.8, 2, 2.2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9]
 
@@ -69,7 +70,9 @@ def control_groups(
 
     def is_shown(name: str, parameter: Parameter) -> bool:
         has_one_stop = isinstance(parameter, Number) and limits.get(name) == parameter.low
-        has_no_options = name in choices and not choices[name] and not form.values[name]
+        has_no_options = name in choices and not choices[name]
+        # A value that does not fit must stay in view, unless the run has fallen back on another.
+        has_no_options &= not form.values[name] or bool(choices.get(in_use_key(name)))
         lacks_file = parameter.of_file and not isinstance(parameter, Names) and not references(form)
         is_idle = has_one_stop or has_no_options or lacks_file
         is_idle = is_idle or not parameter.matters(form.values.get)
@@ -81,6 +84,12 @@ def control_groups(
         if isinstance(parameter, Number):
             for (other, value), only in parameter.stops_if.items():
                 made |= {"stops": only} if form.values[other] == value else {}
+        if in_use := choices.get(in_use_key(name)):
+            made["inUse"] = in_use
+            if made["kind"] == "choice":  # the name in use says more than "Automatic"
+                made["options"] = made["options"][1:]
+        if isinstance(parameter, Names):
+            made["apartFrom"] = {n: form.values[n] for n in [parameter.apart_from] if n}
         return made
 
     def specs(names: Sequence[str]) -> list[dict[str, Any]]:

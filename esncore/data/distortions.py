@@ -21,12 +21,14 @@ SPEED = 0.01
 class Draw:
     """What a distortion draws from. `strength` is 1 for the paper's and 0 for none.
 
-    `speed`, in radians a step, is how fast a signal's distortion changes.
+    `speed`, in radians a step, is how fast a signal's distortion changes, and `age` is how many
+    steps it has run before the first.
     """
 
     rng: np.random.Generator
     strength: float = 1.0
     speed: float = SPEED
+    age: float = 0
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,7 @@ def distort(
     *,
     strength: float = 1.0,
     speed: float = SPEED,
+    age: float = 0,
 ) -> Distorted:
     """One random distortion of a (T, D) signal or of (n, height, width) images."""
     if clean.ndim not in (2, 3):
@@ -101,7 +104,7 @@ def distort(
     known = _functions["image" if clean.ndim == 3 else "signal"]
     if name not in known:
         raise ValueError(f"There is no distortion {name!r}; choose from {', '.join(known)}.")
-    made = known[name](clean.copy(), Draw(rng, strength, speed))
+    made = known[name](clean.copy(), Draw(rng, strength, speed, age))
     made = made if isinstance(made, Distorted) else Distorted(made)
     values = np.asarray(made.values, np.float32 if clean.dtype == np.float32 else np.float64)
     if values.shape != clean.shape or not np.isfinite(values).all():
@@ -127,6 +130,24 @@ def drift_gain(clean: Array, draw: Draw) -> Array:
 def drift_both(clean: Array, draw: Draw) -> Array:
     """u (2 + sin(d t + e)) + m sin(b t + c). The paper's gain lacks the 2 and so changes sign."""
     return drift_offset(clean * (2 + _waves(clean, draw)) ** draw.strength, draw)
+
+
+@register("ramp", label="One-way ramp")
+def ramp_offset(clean: Array, draw: Draw) -> Array:
+    """Up or down by f in [2, 3] in each period of 2π / speed steps."""
+    n_channels = clean.shape[1]
+    size = draw.strength * draw.rng.uniform(2, 3, n_channels) * draw.rng.choice([-1, 1], n_channels)
+    periods = (draw.age + np.arange(len(clean))[:, None]) * draw.speed / (2 * np.pi)
+    return np.asarray(clean + size * periods)
+
+
+@register("steps", label="Steps in level")
+def step_offset(clean: Array, draw: Draw) -> Array:
+    """An offset within ±3 that jumps at random times, on average every 2π / speed steps."""
+    chance, level = draw.rng.random((len(clean), 2, clean.shape[1])).swapaxes(0, 1)
+    steps = np.arange(len(clean))[:, None]
+    last_jump = np.maximum.accumulate(np.where(chance < draw.speed / (2 * np.pi), steps, 0))
+    return np.asarray(clean + draw.strength * (6 * np.take_along_axis(level, last_jump, 0) - 3))
 
 
 @register("noise")

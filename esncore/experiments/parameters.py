@@ -1,6 +1,7 @@
 """The kinds of parameter. Sliders, links, flags, sweep axes and checks all derive from these."""
 
 import math
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
@@ -142,7 +143,13 @@ class Text(Parameter):
 
 @dataclass(frozen=True)
 class Names(Parameter):
-    """A tuple of names, such as columns. Its flag and its key in a link are repeated."""
+    """A tuple of names, such as columns. Its flag and its key in a link are repeated.
+
+    Picking a name on the page takes it out of the setting that this one is `apart_from`.
+    """
+
+    _: KW_ONLY
+    apart_from: str = ""
 
     @property
     def accepts(self) -> str:
@@ -185,6 +192,7 @@ class File(Parameter):
     """A user's file or folder, or None. It never comes from a link.
 
     The page offers an upload for the `extensions`; a `folder` is for programs and flags only.
+    Where an npy file will do, so does a DataFrame or an array.
     """
 
     extensions: tuple[str, ...] = ()
@@ -197,6 +205,13 @@ class File(Parameter):
     def convert(self, value: Any) -> UserFile | None:
         if value is None or isinstance(value, UserFile):
             return value
+        if "npy" in self.extensions and not isinstance(value, str | os.PathLike):
+            from esncore.data.readers.npy import as_npy  # loads pandas
+
+            try:
+                return UserFile.from_bytes("data.npy", as_npy(value))
+            except ValueError as error:
+                raise SettingError(str(error)) from None
         path = Path(value)
         if not (path.is_dir() if self.folder else path.is_file()):
             kind = "folder" if self.folder else "file"

@@ -13,6 +13,7 @@ import pyarrow.csv
 from esncore import progress
 from esncore.arrays import Array
 from esncore.data.readers.cells import listed, quoted
+from esncore.data.readers.series import NOT_NUMBERS
 from esncore.data.time_columns import is_time_name
 from esncore.experiments.column_map import ColumnMap, Reading
 from esncore.experiments.shared.own_table import Table, counted, sheet_names
@@ -75,7 +76,10 @@ def apply_models(models: Any, file: UserFile, **reading: Any) -> Applied:
         made = np.full((len(table), len(each.outputs)), np.nan)
         made[rows] = each.predict(model, steps.stack(names))[in_file]
         outputs |= dict(zip(each.outputs, made.T, strict=True))
-    notes = [*_notes(table, used, outputs), *steps.notes]
+    notes = [
+        *_notes(table, used, outputs),
+        *(n for n in steps.notes if not n.startswith(NOT_NUMBERS)),
+    ]
     notes += [diagnosis.message for diagnosis in table.diagnoses(used)]
     dates = {} if table.times is None else {table.time_name: table.times}
     return Applied(dates | {name: table.columns[name] for name in times} | outputs, notes)

@@ -57,7 +57,8 @@ class Figures:
     helps : gives the help of each metric that means something else under these settings.
     players : maps the names of the run's sounds to the captions of their players.
     sound : also takes one of those names, and gives that clip alone.
-    choices : gives what each `Names` setting can pick from.
+    choices : gives what each `Names` setting can pick from, and under its `in_use_key` the
+        names that the run uses while none is picked.
     limits : gives where sliders end, such as at the last column.
     """
 
@@ -75,6 +76,10 @@ class Figures:
         """The view's drawings. Their names stand among plot names for a canvas."""
         parameters = self.view_type.parameters()
         return {name: each for name, each in parameters.items() if isinstance(each, Sketch)}
+
+
+def in_use_key(setting: str) -> str:
+    return f"{setting} in use"
 
 
 def figures_of(experiment: str) -> Figures:

@@ -9,6 +9,8 @@ from esncore.numerics.kernel.compiling import compiled
 _BAND, _N_FREQUENCIES = 0.13, 48
 # A frequency counts only if it explains all but this share of what the best one does.
 _PEAK_WIDTH = 0.05
+# Added to the input, so that a long silence does not decay into slow subnormal numbers.
+_FLOOR = 1e-15
 
 
 def bank_poles(n_lags: int, n_slow: int, memory: float) -> Array:
@@ -39,18 +41,31 @@ def filter_bank(u: Array, poles: Array, state: Array) -> Array:
 
 @compiled
 def _all_pass_chain(u: Array, poles: Array, state: Array, out: Array) -> None:
+    """Each filter waits for the one before it, so four steps at a time keep the processor busy."""
     passed = 1 - poles * poles
-    gains = np.sqrt(passed)
+    gains, n_steps = np.sqrt(passed), u.shape[1]
     for b in range(u.shape[0]):
-        for t in range(u.shape[1]):
-            for channel in range(u.shape[2]):
-                value, held, taps = np.float64(u[b, t, channel]), state[b, channel], out[b, t]
+        for c in range(u.shape[2]):
+            held, values, taps = state[b, c], u[b, :, c], out[b, :, c]
+            for t in range(0, n_steps - 3, 4):
+                v0, v1 = values[t] + _FLOOR, values[t + 1] + _FLOOR
+                v2, v3 = values[t + 2] + _FLOOR, values[t + 3] + _FLOOR
                 for k in range(len(poles)):
-                    before = held[k]
-                    # The tiny term keeps a long silence from decaying into slow subnormal numbers.
-                    held[k] = now = value + (poles[k] * before + 1e-15)
-                    value = passed[k] * before - poles[k] * value
-                    taps[channel, k] = gains[k] * now
+                    p, q, g, s = poles[k], passed[k], gains[k], held[k]
+                    s0 = v0 + p * s
+                    s1 = v1 + p * s0
+                    s2 = v2 + p * s1
+                    held[k] = s3 = v3 + p * s2
+                    v0, v1 = q * s - p * v0, q * s0 - p * v1
+                    v2, v3 = q * s1 - p * v2, q * s2 - p * v3
+                    taps[t, k], taps[t + 1, k] = g * s0, g * s1
+                    taps[t + 2, k], taps[t + 3, k] = g * s2, g * s3
+            for t in range(n_steps - n_steps % 4, n_steps):
+                value = values[t] + _FLOOR
+                for k in range(len(poles)):
+                    s = held[k]
+                    held[k] = value + poles[k] * s
+                    value, taps[t, k] = passed[k] * s - poles[k] * value, gains[k] * held[k]
 
 
 def steady_wave(values: Array, period: float, n_periods: float) -> Array:
@@ -86,7 +101,7 @@ def _fit_waves(values: Array, cos: Array, sin: Array, kept: float, out: Array) -
                 inverse * (ridged + p[j]),
             )
         for b in range(len(values)):
-            value, real, imaginary = values[b, t] + 1e-15, x[b], y[b]
+            value, real, imaginary = values[b, t] + _FLOOR, x[b], y[b]
             for j in range(n):
                 real[j], imaginary[j] = (
                     c[j] * real[j] - s[j] * imaginary[j] + value,

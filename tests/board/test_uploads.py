@@ -59,7 +59,11 @@ class Visit(RuleBasedStateMachine):
 
     def __init__(self):
         super().__init__()
-        self.client, self.file, self.is_lost = Client("signal", "n_units=10"), None, False
+        self.client, self.file, self.is_lost = (
+            Client("signal", "n_units=10&method=paper"),
+            None,
+            False,
+        )
 
     def assert_starts_afresh(self):
         values = self.client.values

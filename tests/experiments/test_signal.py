@@ -9,6 +9,7 @@ import pytest
 import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy.random import default_rng
 from numpy.testing import assert_allclose, assert_array_equal
 
 import esncore
@@ -16,13 +17,14 @@ from esncore.data import read_audio
 from esncore.data.corpus import read_speech
 from esncore.data.distortions import distort
 from esncore.experiments import drafts, signal
-from esncore.experiments.signal import Settings, figures, model, run
+from esncore.experiments.signal import Settings, figures, model, paper, run
 from esncore.experiments.signal import experiment as signal_experiment
 from esncore.experiments.signal.data import series
 from esncore.experiments.user_file import UserFile
 from esncore.figures.encoding import encode
 from esncore.metrics import nrmse
 from esncore.paths import ASSETS
+from tests.board.client import Client
 
 T = np.arange(1200)
 WAVE = np.sin(0.3 * T) + 0.5 * np.sin(0.53 * T)
@@ -52,23 +54,28 @@ def draw_all(result, **view):
 @pytest.mark.parametrize("example", ["heartbeat", "lorenz", "voice"])
 def test_the_examples_need_no_tuning(example):
     result = run(Settings(example=example))
-    assert result.metrics["nrmse"] < min(0.7, result.metrics["nrmse_input"] / 2)
+    assert result.metrics["nrmse"] < min(0.5, 0.9 * result.metrics["nrmse_linear"])
+    assert result.metrics["nrmse_plain"] < min(0.9, result.metrics["nrmse_input"] / 2)
     assert codes(result) == []
     assert all(figure["data"] for figure in draw_all(result, channel=2))
 
 
-@pytest.mark.parametrize("distortion", ["shift", "scale", "both", "noise", "warp"])
-def test_the_metric_is_that_of_the_arrays(distortion):
-    result = run(Settings(file=csv({"a": WAVE, "b": 50 * OTHER}), distortion=distortion))
+@pytest.mark.parametrize(
+    ("method", "distortion"),
+    [("paper", name) for name in ("shift", "scale", "both", "noise", "warp")]
+    + [("cascade", name) for name in ("shift", "steps", "warp")],
+)
+def test_the_metric_is_that_of_the_arrays(method, distortion):
+    file = csv({"a": WAVE, "b": 50 * OTHER})
+    result = run(Settings(file=file, distortion=distortion, method=method))
     arrays = result.arrays()
     assert_allclose(arrays["target"][:, 0], WAVE[900:])
     assert_array_equal(arrays["step"], T[900:])
     error = nrmse(arrays["target"], arrays["prediction"])
     assert error == pytest.approx(result.metrics["nrmse"], rel=1e-2) and error < 0.6
-    assert result.features()["features"].shape == (
-        300,
-        signal_experiment.feature_count(result.settings),
-    )
+    linear = nrmse(arrays["target"], arrays["prediction_linear"])
+    assert linear == pytest.approx(result.metrics["nrmse_linear"])
+    assert result.features()["features"].shape == (300, paper.feature_count(result.settings))
     draw_all(result)
 
 
@@ -84,6 +91,103 @@ def test_the_held_out_stretch_shapes_nothing():
     first, second = (run(Settings(file=csv({"a": v}))).models() for v in (WAVE, changed))
     assert_array_equal(first["reservoir"].input_weights_, second["reservoir"].input_weights_)
     assert_array_equal(first["readout"].weights, second["readout"].weights)
+    assert_array_equal(first["model"].predict(WAVE), second["model"].predict(WAVE))
+
+
+@pytest.mark.parametrize("distortion", ["shift", "scale"])
+def test_the_cascade_is_well_ahead_of_the_filter_on_a_signal_that_is_not_gaussian(distortion):
+    rng = np.random.default_rng(0)
+    bursts = np.convolve(rng.exponential(size=6000) * (rng.random(6000) < 0.04), 0.9 ** T[:60])
+    found = run(Settings(file=bursts, distortion=distortion)).metrics
+    assert found["nrmse"] < 0.75 * found["nrmse_linear"] < found["nrmse_input"]
+
+
+def test_both_methods_have_one_baseline_and_each_reports_its_own_damage():
+    ours, theirs = (run(Settings(method=method)) for method in ("cascade", "paper"))
+    assert ours.metrics["nrmse_plain"] == theirs.metrics["nrmse"]
+    assert ours.metrics["nrmse_linear"] == pytest.approx(theirs.metrics["nrmse_linear"])
+    assert ours.metrics["nrmse_linear"] == run(Settings(n_layers=0)).curves()["layers"]["nrmse"][0]
+    clean = series(ours.settings).clean.values
+    for result in (ours, theirs):
+        damage = nrmse(clean[3000:], result.models()["model"].predict(clean)[3000:])
+        assert result.metrics["nrmse_clean"] == pytest.approx(damage, rel=0.02)
+
+
+def drift_of(**changes):
+    arrays = run(Settings(noise=0, n_layers=0, **changes)).arrays()
+    return (arrays["input"] - arrays["target"])[:, 0] / series(Settings()).clean.scale
+
+
+def test_the_drift_has_the_period_that_the_user_gives():
+    crossings = np.sum(np.diff(np.sign(drift_of(period=50))) != 0)
+    assert crossings == pytest.approx(2 * 1000 / 50, rel=0.13)
+    jumps = np.sum(np.abs(np.diff(drift_of(distortion="steps", period=20))) > 1e-3)
+    assert jumps == pytest.approx(1000 / 20, rel=0.3)
+    assert 2 <= abs(drift_of(distortion="ramp")[-1]) <= 3  # over the whole series
+    assert 2 <= abs(np.diff(drift_of(distortion="ramp", period=500)[::500])[0]) <= 3
+
+
+@pytest.mark.parametrize("distortion", ["ramp", "steps"])
+def test_a_ramp_and_steps_are_taken_out(distortion):
+    found = run(Settings(distortion=distortion)).metrics
+    assert found["nrmse"] < found["nrmse_input"] / 4
+
+
+GAS, HEAT = (
+    np.convolve(row, np.ones(9) / 3, "same") for row in default_rng(0).normal(size=(2, 1200))
+)
+SENSORS = pd.DataFrame(
+    {"time": T / 10, "gas": 40 + 10 * GAS, "cheap": np.tanh(GAS) + HEAT / 5, "heat": 20 + 3 * HEAT}
+)
+
+
+def test_a_reference_is_recovered_from_the_other_columns_as_they_are():
+    gappy = SENSORS.assign(gas=SENSORS["gas"].mask(T % 50 == 3), flat=1.0)
+    result = run(Settings(file=gappy, target="gas"))
+    arrays, saved = result.arrays(), result.models()
+    assert result.metrics["nrmse"] < 0.7 * result.metrics["nrmse_linear"] and codes(result) == []
+    assert not {"nrmse_input", "nrmse_clean"} & result.metrics.keys()
+    assert_allclose(arrays["input"], SENSORS[["cheap", "heat"]].to_numpy()[arrays["step"]], 1e-5)
+    assert (saved["columns"][0].inputs, saved["columns"][0].outputs) == (
+        ("cheap", "heat"),
+        ("gas",),
+    )
+    output = saved["model"].predict(SENSORS.drop(columns="gas"))
+    assert_allclose(output[arrays["step"]], arrays["prediction"], atol=1e-3)
+    draw_all(result, channel=2)
+
+
+@pytest.mark.parametrize("method", ["cascade", "paper"])
+def test_several_references_come_from_one_column(method):
+    file = SENSORS.assign(square=GAS**2)
+    result = run(Settings(file=file, column="cheap", target=["gas", "square"], method=method))
+    assert result.arrays()["prediction"].shape == (300, 2) and result.metrics["nrmse"] < 0.8
+    draw_all(result, channel=2)
+
+
+def test_the_overview_follows_the_method_and_the_input():
+    def shown(client):
+        plots = [panel["name"] for panel in client.parts["rows"][1]]
+        return plots, [tile["name"] for tile in client.parts["readings"]["tiles"]]
+
+    client, tiles = Client("signal"), ["nrmse", "nrmse_linear", "nrmse_input", "nrmse_clean"]
+    assert shown(client) == (["layers", "clean"], tiles) and "target" not in client.controls()
+    assert shown(client.set(method="paper")) == (["errors", "clean"], [*tiles, "nrmse_pca"])
+    client.set(method="cascade", example="lorenz").set(target=["z"])
+    assert shown(client) == (["layers"], tiles[:2]) and "strength" not in client.controls()
+    assert client.controls()["column"]["inUse"] == ["x", "y"]
+
+
+def test_a_data_frame_or_an_array_goes_where_a_file_does():
+    frame = pd.DataFrame({"a": WAVE, "note": "text"}, pd.date_range("2020", periods=1200, tz="CET"))
+    frame = frame[T != 70][::-1]
+    from_frame, from_file = (series(Settings(file=f)) for f in (frame, csv(frame.reset_index())))
+    assert from_frame.names == from_file.names and not from_frame.known[70]
+    assert_allclose(from_frame.clean.values, from_file.clean.values)
+    paired = series(Settings(file=WAVE, pair=pd.Series(2 * WAVE)))
+    assert_array_equal(paired.second.values[:, 0], 2 * WAVE)
+    with pytest.raises(ValueError, match="not a table of real numbers; give a path"):
+        Settings(file=[["a"], ["b"]])
 
 
 def test_time_index_constant_and_patchy_columns_are_not_signal_unless_picked():
@@ -114,8 +218,11 @@ def test_a_second_recording_is_the_pair_and_the_saved_models_take_it_as_it_is():
     assert "the longer is cut" in " ".join(figures.notes(result.settings))
     esncore.save(result.models(), buffer := io.BytesIO())
     models = esncore.load(buffer)
-    estimate = models["readout"].predict(models["reservoir"].transform(second[670:]))
-    assert_allclose(estimate[200:], result.arrays()["prediction"], atol=1e-2)
+    estimate = models["readout"].predict(models["reservoir"].transform(second))
+    assert nrmse(WAVE[870:1160, None], estimate[870:]) == pytest.approx(
+        result.metrics["nrmse_plain"], rel=0.02
+    )
+    assert_allclose(models["model"].predict(second)[870:], result.arrays()["prediction"], atol=1e-2)
     draw_all(result)
 
 
@@ -145,8 +252,8 @@ def test_a_short_recording_is_not_learnt_by_heart():
     clips = [sorted(voice.glob("*.flac"))[0] for voice in sorted(ASSETS.glob("speech/*/"))[:3]]
     for clip in clips:
         file = wav(read_audio(clip)[4000:28_000])
-        varied, plain = (run(Settings(file=file, variety=v)).metrics["nrmse"] for v in (1, 0))
-        assert varied < min(plain, 0.9)
+        found = run(Settings(file=file)).metrics
+        assert found["nrmse"] < min(1.1 * found["nrmse_linear"], 0.9)
 
 
 def test_a_short_second_recording_is_not_learnt_by_heart():
@@ -164,7 +271,7 @@ def test_a_microphones_offset_is_not_sound():
 
 
 def test_a_trend_that_saturates_the_units_is_diagnosed():
-    result = run(Settings(file=csv({"a": WAVE + np.exp(T / 100)}), input_scale=10))
+    result = run(Settings(file=csv({"a": WAVE + np.exp(T / 100)}), input_scale=10, method="paper"))
     assert "beyond_training" in codes(result)
 
 
@@ -196,10 +303,11 @@ def test_a_long_series_never_holds_all_its_states_and_keeps_its_peak_when_drawn(
         run(Settings(file=long.file, n_units=2000))
 
 
+@pytest.mark.parametrize("method", ["cascade", "paper"])
 @pytest.mark.parametrize("distortion", ["shift", "warp"])
-def test_the_saved_model_gives_the_runs_predictions(distortion):
+def test_the_saved_model_gives_the_runs_predictions(distortion, method):
     gappy = np.where(T % 90 == 7, np.nan, 1e3 * OTHER + 1e6)
-    result = run(Settings(file=csv({"a": WAVE, "b": gappy}), distortion=distortion))
+    result = run(Settings(file=csv({"a": WAVE, "b": gappy}), distortion=distortion, method=method))
     esncore.save(result.models(), buffer := io.BytesIO())
     saved, arrays = esncore.load(buffer)["model"], result.arrays()
     u = pd.DataFrame(arrays["model_input"], columns=["a", "b"]).assign(other=0)
@@ -208,16 +316,15 @@ def test_the_saved_model_gives_the_runs_predictions(distortion):
         assert_allclose(np.interp(arrays["model_rows"], u.index, channel), expected, 1e-6, 1e-5)
     with pytest.raises(ValueError, match="lacks 'b'"):
         saved.predict(u[["a"]])
-    with pytest.raises(ValueError, match="one step a row"):
+    with pytest.raises(ValueError, match=r"one step a row|one row for each step"):
         saved.predict(arrays["model_input"].T)
 
 
 def test_the_model_bridges_the_gaps_of_a_second_recording_as_the_run_did():
     second = np.where(T % 50 == 7, np.nan, 3 * WAVE + np.sin(0.02 * T))
     result = run(Settings(file=csv({"a": WAVE}), pair=csv({"b": second}), noise=0))
-    start = series(result.settings).split - series(result.settings).washout
-    output, arrays = result.models()["model"].predict(second[start:]), result.arrays()
-    assert_allclose(output[arrays["step"] - start], arrays["prediction"], atol=1e-4)
+    output, arrays = result.models()["model"].predict(second), result.arrays()
+    assert_allclose(output[arrays["step"]], arrays["prediction"], atol=1e-4)
     assert np.isnan(second).any()
 
 
@@ -318,7 +425,8 @@ def test_a_workbooks_sheets_are_offered():
         for name, n_rows in (("long", 200), ("short", 120)):
             pd.DataFrame({name: WAVE[:n_rows]}).to_excel(book, sheet_name=name, index=False)
     chosen = Settings(file=UserFile.from_bytes("book.xlsx", buffer.getvalue()), sheet="short")
-    assert figures.choices(chosen) == {"column": ["short"], "sheet": ["long", "short"]}
+    offered = figures.choices(chosen)
+    assert (offered["column"], offered["sheet"]) == (["short"], ["long", "short"])
     assert figures.choices(Settings(file=csv({"a": WAVE})))["sheet"] == []
 
 
@@ -335,6 +443,9 @@ REFUSALS = {
     "is silent": {"file": wav(np.zeros(16_000))},
     "under a second": {"file": wav(WAVE[:160] / 2)},
     "is not a whole WAV": {"file": csv({"a": WAVE}, "mislabelled.wav")},
+    "both input and reference": {"file": SENSORS, "target": "gas", "column": "gas"},
+    "no column to recover 'gas'": {"file": SENSORS[["time", "gas"]], "target": "gas"},
+    "exclude each other": {"file": SENSORS, "pair": SENSORS, "target": "gas"},
     "needs a first": {"pair": csv({"a": WAVE})},
     "has 'b', 'c' where": {"file": csv({"a": WAVE}), "pair": csv({"b": WAVE, "c": OTHER})},
 }
@@ -359,8 +470,8 @@ NUMBERS = (
     "spectral_radius",
     "leak_rate",
     "input_scale",
-    "state_noise",
-    "slow_units",
+    "period",
+    "bias_scale",
     "variety",
 )
 ENDS = {
@@ -371,13 +482,14 @@ ENDS = {
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(
     st.fixed_dictionaries(ENDS),
-    st.sampled_from(["shift", "scale", "noise", "warp"]),
+    st.sampled_from(["shift", "scale", "noise", "warp", "ramp", "steps"]),
+    st.sampled_from(["cascade", "paper"]),
     st.sampled_from([0, 1, 150]),
     st.sampled_from([0, 1, 2000]),
 )
-def test_extreme_settings_give_finite_numbers(ends, distortion, n_units, n_features):
+def test_extreme_settings_give_finite_numbers(ends, distortion, method, n_units, n_features):
     file = csv({"a": WAVE[:100], "b": OTHER[:100]})
-    sizes = {"n_units": n_units, "n_features": n_features}
+    sizes = {"n_units": n_units, "n_features": n_features, "method": method}
     result = signal.run(Settings(file=file, distortion=distortion, **sizes, **ends))
     assert np.isfinite(list(result.metrics.values())).all()
     assert np.isfinite(result.arrays()["prediction"]).all()

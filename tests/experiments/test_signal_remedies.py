@@ -21,21 +21,31 @@ def csv(**columns):
 TRENDING = csv(a=WAVE, b=np.sin(0.41 * T) + 40 * (T > 950))
 MARKED = csv(a=np.where(T % 100 == 7, -200, WAVE))
 # A short, noisy second recording, and nothing to stop a readout from learning its noise.
-SHORT = {"file": csv(a=WAVE[:160]), "pair": csv(a=(WAVE + 2 * NOISE)[:160]), "variety": 0}
-SHORT |= {"state_noise": 0, "noise": 0, "n_units": 200, "n_features": 30, "input_scale": 1}
-CHAOTIC = {"spectral_radius": 2, "strength": 0.3}
+SHORT = {"file": csv(a=WAVE[:160]), "pair": csv(a=(WAVE + 2 * NOISE)[:160]), "method": "paper"}
+SHORT |= {"noise": 0, "n_units": 200, "n_features": 30, "input_scale": 1}
+OVERFITTED = SHORT | {"pair": csv(a=(WAVE + NOISE / 2)[:160]), "n_units": 60}
+CHAOTIC = {"spectral_radius": 2, "strength": 0.3, "method": "paper"}
+UNRELATED = {"file": csv(a=WAVE, b=NOISE, c=2 * WAVE), "target": "a"}
 CASES = [
     ("saturated", {"input_scale": 10}, "lower the input scale", {"input_scale": 1}),
+    ("saturated", {"input_scale": 10, "method": "paper"}, "input scale", {"input_scale": 1}),
+    ("worse_than_linear", {"distortion": "ramp", "period": 500}, "layers to 0", {"n_layers": 0}),
+    ("worse_than_mean", UNRELATED | {"column": "b"}, "pick input columns", {"column": "c"}),
     ("not_forgetting", CHAOTIC, "radius below 1", {"spectral_radius": 0.9}),
-    ("rank_deficient", {"n_features": 99}, "lower the feature count", {"n_features": 10}),
-    ("overfitting", SHORT, "fewer features", {"n_features": 4}),
-    ("worse_than_mean", SHORT, "raise the state noise", {"state_noise": 0.3}),
+    (
+        "rank_deficient",
+        {"n_features": 99, "method": "paper"},
+        "lower the feature count",
+        {"n_features": 10},
+    ),
+    ("overfitting", OVERFITTED, "fewer features", {"n_features": 2}),
+    ("worse_than_mean", SHORT, "switch to the cascade", {"method": "cascade"}),
     ("beyond_training", {"file": TRENDING}, "leave that column out", {"column": ("a",)}),
     ("unnamed_marker", {"file": MARKED}, "as the missing value", {"missing": "-200"}),
     ("outlier", {"file": csv(a=np.where(T == 7, 9999, WAVE))}, "missing", {"missing": "9999"}),
     (
         "worse_than_input",
-        {"example": "lorenz", "strength": 0.1},
+        {"example": "lorenz", "strength": 0.02, "method": "paper"},
         "more features",
         {"n_features": 70},
     ),

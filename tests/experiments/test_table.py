@@ -12,6 +12,7 @@ from esncore.experiments.table.data import groups
 from esncore.experiments.table.experiment import ASSOCIATION
 from esncore.experiments.user_file import UserFile
 from esncore.figures.encoding import encode
+from tests.board.client import Client
 
 ROWS = np.arange(400)
 X, NOISE = np.random.default_rng(0).uniform(-1, 1, (2, 400))
@@ -113,3 +114,15 @@ def test_extreme_settings_are_finite_and_names_stay_plain(n_units, input_scale, 
         [encode(plot.draw(result.settings, view)) for plot in figures.PLOTS.values()]
     )
     assert "&lt;b&gt;" in drawn and "<b>" not in drawn
+
+
+def test_the_page_shows_the_groups_in_use_and_draws_a_column_by_its_name():
+    client = Client("table", "n_units=20")
+    controls = client.controls()
+    assert controls["group_a"]["inUse"] == ["shoulder (°)", "elbow (°)"]
+    assert [name for name, _ in controls["column_b"]["options"]] == ["hand x (cm)", "hand y (cm)"]
+    for value in ("hand y (cm)", "2"):
+        assert "True hand y" in str(client.set(column_b=value).parts["figure:b_from_a"])
+    controls = client.set(group_b=["elbow (°)"]).controls()
+    assert len(controls["group_a"]["inUse"]) == 3 and "column_b" not in controls
+    assert controls["group_a"]["apartFrom"] == {"group_b": ["elbow (°)"]}

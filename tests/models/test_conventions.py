@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import ClassifierTags, estimator_checks
 
 from esncore import (
+    Cascade,
     Forecaster,
     GatedReadout,
     HiddenStateAssociator,
@@ -83,6 +84,7 @@ def small_modules(**changes):
     return ModularReservoir(Reservoir(2), **{"window": 1, "washout": 0, **changes})
 
 
+SMALL_CASCADE = Cascade(Reservoir(4), n_layers=1, n_slow=2)
 CHECKED = [
     Reservoir(5),
     small_modules(),
@@ -90,6 +92,7 @@ CHECKED = [
     GateOfOneArray(),
     AssociatorOfOneArray(5, random_state=0),
     ForecasterOfOneColumn(5, **PLAIN_LOOP),
+    SMALL_CASCADE,
 ]
 
 
@@ -97,7 +100,7 @@ def expected_failures(estimator):
     failures = {"check_dtype_object": "An object among the numbers is a ValueError, no TypeError."}
     if not isinstance(estimator, ModularReservoir):  # which needs two channels anyway
         failures["check_fit1d"] = "A 1-D array is a valid sequence of one channel."
-    if isinstance(estimator, Forecaster | Reservoir | ModularReservoir):
+    if isinstance(estimator, Cascade | Forecaster | Reservoir | ModularReservoir):
         for check in ("check_methods_sample_order_invariance", "check_methods_subset_invariance"):
             failures[check] = "Rows are steps in time, so a state depends on the rows before it."
     if isinstance(estimator, GatedReadout | HiddenStateAssociator):
@@ -152,6 +155,7 @@ def test_a_reservoir_of_tables_refuses_batches_but_serves_modules_and_measures()
 CASES = [
     (Reservoir(5), [U], lambda m: m.transform(U), {"n_jobs"}),
     (Forecaster(5, **PLAIN_LOOP), [U], lambda m: m.forecast(3), set()),
+    (SMALL_CASCADE, [U, PAIRED], lambda m: m.predict(U), set()),
     (InvariantFeatures(), [U, PAIRED], lambda m: m.transform(U), {"n_components"}),
     (small_modules(), [U], lambda m: m.transform(U), {"n_components"}),
     (GatedReadout(), [U, PAIRED, U, U[:, 0] > 0], lambda m: m.predict(U, PAIRED), set()),
@@ -166,7 +170,7 @@ CASES = [
 
 def another(name, value):
     special = {"balance": {"a": 1, "b": 2}, "invariance": "diagonal", "reservoir": Reservoir(3)}
-    special |= {"half_life": 50, "population_code": 3}
+    special |= {"half_life": 50, "population_code": 3, "period": 9, "channelwise": False}
     if name in special:
         return special[name]
     if isinstance(value, bool):

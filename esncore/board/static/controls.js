@@ -63,10 +63,11 @@ function stepper(spec, set) {
 
 function choice(spec, set) {
   const isShort = spec.options.reduce((sum, [, label]) => sum + label.length + 3, 0) <= 36;
+  const shown = (value) => (spec.options.some(([each]) => each === value) ? value : spec.inUse?.[0]);
   if (!isShort) {
     const options = spec.options.map(([value, label]) => el("option", { value }, label));
     const select = el("select", { ...described(spec), onchange: () => set(select.value) }, ...options);
-    return { beside: select, show: (value) => (select.value = value) };
+    return { beside: select, show: (value) => (select.value = shown(value)) };
   }
   const buttons = spec.options.map(([value, label]) =>
     el("button", { onclick: () => set(value) }, label),
@@ -74,7 +75,7 @@ function choice(spec, set) {
   return {
     below: el("div", { class: "esn-segments", role: "group", ...described(spec) }, ...buttons),
     show: (value) =>
-      buttons.forEach((button, i) => (button.ariaPressed = spec.options[i][0] === value)),
+      buttons.forEach((button, i) => (button.ariaPressed = spec.options[i][0] === shown(value))),
   };
 }
 
@@ -94,12 +95,18 @@ function text(spec, set) {
   };
 }
 
-function names(spec, set) {
+// While nothing is picked, the names that the run uses stand as picked.
+function names(spec, set, inputs) {
   const list = el("div", { class: "esn-names", role: "group", ...described(spec) });
   const chips = new Map();
   let picked = [];
   const chip = (name) => {
-    const onclick = () => set(picked.includes(name) ? picked.filter((n) => n !== name) : [...picked, name]);
+    const without = (list) => list.filter((n) => n !== name);
+    const onclick = () => {
+      if (picked.includes(name)) return set(without(picked));
+      const others = Object.entries(spec.apartFrom ?? {}).map(([other, list]) => [other, without(list)]);
+      inputs.set({ ...Object.fromEntries(others), [spec.name]: [...picked, name] });
+    };
     if (!chips.has(name)) chips.set(name, el("button", { onclick }, name));
     chips.get(name).ariaPressed = picked.includes(name);
     return chips.get(name);
@@ -107,7 +114,7 @@ function names(spec, set) {
   return {
     below: list,
     show(value) {
-      picked = value;
+      picked = value.length ? value : (spec.inUse ?? []);
       arrange(list, [...new Set([...spec.options, ...value])].map(chip));
     },
   };

@@ -1,26 +1,30 @@
 """Reads the numeric columns of a table, and its dates."""
 
+import io
+import os
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 import pandas as pd
 
+from esncore.arrays import Array
 from esncore.data.readers.cells import Spelling, listed, quoted
 from esncore.data.readers.dates import parse_dates
 from esncore.data.readers.grid import Grid
 from esncore.data.readers.layout import NoNumbersError, find_layout
-from esncore.data.readers.npy import array_columns
+from esncore.data.readers.npy import array_columns, as_npy
 from esncore.data.readers.numbers import Column, to_numbers
 from esncore.data.readers.source import Source, UnreadableError, opened, peek
 from esncore.data.readers.text import text_grid
 
+NOT_NUMBERS = "Left out, as text, dates or empty"
 ColumnsAndDates = tuple[dict[str, Column], pd.Index | None]
 
 
 def read_series(
-    source: Source,
+    source: Source | pd.DataFrame | Array,
     *,
     missing: str | float | Iterable[str | float] = (),
     decimal: str | None = None,
@@ -31,7 +35,8 @@ def read_series(
 ) -> pd.DataFrame:
     """The numeric columns of a CSV, TSV, text, xlsx or npy table, as float64 with NaN at gaps.
 
-    `source` is a path or a binary buffer. `missing` names more markers of a gap, such as -200.
+    `source` is a path, a binary buffer, a DataFrame or an array. `missing` names more markers of a
+    gap, such as -200.
     `decimal` is "." or ",", `sheet` a sheet's title, and `header_line` counts from 1. If `columns`
     names the ones that you need, others that cannot be read only go into `attrs["unreadable"]`.
     Dates become the index, oldest first unless `sort` is off. `attrs["notes"]` says in sentences
@@ -42,7 +47,8 @@ def read_series(
     markers: Any = missing if pd.api.types.is_list_like(missing) else [missing]
     spelling = Spelling(tuple(str(m).strip() for m in markers), decimal, header_line)
     notes: list[str] = []
-    with opened(source) as file:
+    is_file = isinstance(source, str | os.PathLike) or callable(getattr(source, "seek", 0))
+    with opened(cast(Source, source) if is_file else io.BytesIO(as_npy(source))) as file:
         found, dates = _read_columns(file, spelling, sheet, notes)
         found = {name: _with_gaps(name, values, spelling) for name, values in found.items()}
         numeric = {name: v for name, v in found.items() if isinstance(v, np.ndarray)}
@@ -51,7 +57,7 @@ def read_series(
             if columns is None or name in columns or not numeric:
                 raise fault
     if others := [name for name, values in found.items() if values is None]:
-        notes.append(f"Left out, as text, dates or empty: {listed(others)}.")
+        notes.append(f"{NOT_NUMBERS}: {listed(others)}.")
     frame = pd.DataFrame(numeric, index=dates)
     frame.attrs = {"notes": tuple(notes), "unreadable": {n: str(f) for n, f in faults.items()}}
     return frame.sort_index(kind="stable") if sort else frame
@@ -62,8 +68,9 @@ def _read_columns(
 ) -> ColumnsAndDates:
     start = peek(file)
     if start.startswith(b"\x93NUMPY"):
-        names, values = zip(*array_columns(file), strict=True)
-        return dict(zip(_distinct(names), values, strict=True)), None
+        columns, dates = array_columns(file)
+        names, values = zip(*columns, strict=True)
+        return dict(zip(_distinct(names), values, strict=True)), dates
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise UnreadableError("is an old or a locked Excel file; save it as plain xlsx or CSV")
     if not start.startswith(b"PK\x03\x04"):

@@ -12,12 +12,13 @@ from esncore.arrays import Array
 from esncore.data.readers.cells import listed, quoted
 from esncore.data.signals import FREQUENCY
 from esncore.experiments.experiment import Diagnosis
+from esncore.experiments.parameters import SettingError
 from esncore.experiments.shared.own_table import TRAINING_SHARE, Table, counted
 from esncore.experiments.shared.series_files import MIN_STEPS
-from esncore.experiments.signal.model import bridged, standardized
 from esncore.experiments.signal.settings import Settings
 from esncore.experiments.signal.sources import second_table, table
 from esncore.experiments.stages import stage
+from esncore.models.gaps import bridged, standardized
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,9 @@ class Recording:
 
 @dataclass(frozen=True)
 class Series:
-    """The signal and its second recording, if any. The steps from `split` on are held out.
+    """The signal to recover. The steps from `split` on are held out.
 
+    `second` is the input, if that was recorded: a second file, or the columns beside a target.
     `known` marks the steps with no gap: only those are learnt from and scored.
     `frequency` is the signal's typical one, in radians a step. `levels` (4, D) are the scaled
     means of the four quarters of the training stretch: their variance is near 1 for a trend.
@@ -86,15 +88,22 @@ def series(s: Settings) -> Series:
             f"{min(tables, key=len).title} has only {counted(n_steps, 'step')}, too short to "
             f"train on; use a series of at least {MIN_STEPS}."
         )
-    names = first.named(s.column) or first.measurements()
-    columns = [names, *(_counterparts(first, second, names) for second in tables[1:])]
+    if s.target:
+        names, tables = first.named(s.target), [first, first]
+        columns = [names, _inputs(s, first, names)]
+    else:
+        names = first.named(s.column) or first.measurements()
+        columns = [names, *(_counterparts(first, second, names) for second in tables[1:])]
     recorded = [t.stack(picked)[:n_steps] for t, picked in zip(tables, columns, strict=True)]
     known = ~np.any([np.isnan(values).any(axis=1) for values in recorded], axis=0)
-    split = _split(known, names)
-    varies = np.ptp(recorded[0][:split][known[:split]], axis=0) > 0
-    if not s.column and varies.any() and not varies.all():
-        columns = [list(compress(picked, varies)) for picked in columns]
-        recorded = [values[:, varies] for values in recorded]
+    split = _split(known, list(dict.fromkeys(chain(*columns))))
+    unpicked = range(bool(s.target), 0 if s.column else len(tables))
+    for place in unpicked:
+        if place == unpicked[0]:
+            varies = np.ptp(recorded[place][:split][known[:split]], axis=0) > 0
+        if varies.any():
+            columns[place] = list(compress(columns[place], varies))
+            recorded[place] = recorded[place] if varies.all() else recorded[place][:, varies]
     n_gaps = sum(int(np.isnan(values).sum()) for values in recorded)
     clean, *others = map(partial(_recording, known=known, split=split), recorded, columns)
     if not np.ptp(clean.values[split:][known[split:]], axis=0).any():
@@ -102,16 +111,19 @@ def series(s: Settings) -> Series:
             f"The last quarter of {first.title} is constant, so there is nothing to test on; "
             "trim it off."
         )
+    second = others[0] if others else None
+    if second and not s.target:
+        second = _matched(second, clean, np.flatnonzero(known[:split]))
     return Series(
         clean=clean,
-        second=_matched(others[0], clean, np.flatnonzero(known[:split])) if others else None,
+        second=second,
         known=known,
         split=split,
         frequency=_typical_frequency(clean.scaled(slice(max(0, split - 2**16), split))),
         levels=_levels(clean, np.flatnonzero(known[:split])),
         notes=tuple(_notes(s, tables, columns, known, split, n_gaps)),
         diagnoses=tuple(chain.from_iterable(map(Table.diagnoses, tables, columns))),
-        shift=_shift(clean, split),
+        shift=_shift(clean, split, "target" if s.target else "column"),
     )
 
 
@@ -129,6 +141,21 @@ def _tables(s: Settings) -> list[Table]:
         replace(t, columns={name: v[start:] for name, v in t.columns.items()}, times=times[start:])
         for t, times, start in zip((first, second), (ours, theirs), starts, strict=True)
     ]
+
+
+def _inputs(s: Settings, source: Table, targets: list[str]) -> list[str]:
+    if s.pair:
+        raise SettingError("A reference and a second recording exclude each other; remove one.")
+    names = source.named(s.column)
+    if both := [name for name in names if name in targets]:
+        raise SettingError(f"{listed(both)} cannot be both input and reference; pick it for one.")
+    others = {name: values for name, values in source.columns.items() if name not in targets}
+    if not (names or others.keys() - source.clocks):
+        raise ValueError(
+            f"{source.title} has no column to recover {listed(targets)} from; pick fewer "
+            "references, or use a table with more columns."
+        )
+    return names or replace(source, columns=others).measurements()
 
 
 def _split(known: Array, names: list[str]) -> int:
@@ -156,13 +183,15 @@ def _notes(
         f"{counted(n_gaps, 'gap')}; the last {len(known) - split:,} steps are held out."
     )
     yield from first.notes
-    yield from [] if s.column else first.left_out(names)
+    if s.target:
+        yield f"It recovers {listed(names)} from {listed(columns[1], 12)}."
+    yield from [] if s.column else first.left_out(names + columns[-1] * bool(s.target))
     if n_gaps:
         yield (
-            "Gaps are bridged by straight lines to drive the reservoir, but left out of training "
+            "Gaps are bridged by straight lines to drive the model, but left out of training "
             f"and scoring: {counted(int(np.sum(~known)), 'step')}."
         )
-    for second in tables[1:]:
+    for second in tables[1:] if s.pair else ():
         is_whole = len(first) == len(table(s)) and len(second) == len(second_table(s) or ())
         start = "step" if is_whole else "shared date"
         cut = ", and the longer is cut" if len(first) != len(second) else ""
@@ -176,7 +205,7 @@ def _levels(recording: Recording, training: Array) -> Array:
     return np.array([recording.scaled(steps).mean(axis=0) for steps in np.array_split(training, 4)])
 
 
-def _shift(recording: Recording, split: int) -> Diagnosis | None:
+def _shift(recording: Recording, split: int, control: str) -> Diagnosis | None:
     """Whether a channel's held-out values lie far from those trained on."""
     distances = np.sqrt(np.mean(np.square(recording.scaled(slice(split, None))), axis=0))
     if distances.max() < 2:
@@ -186,7 +215,7 @@ def _shift(recording: Recording, split: int) -> Diagnosis | None:
         f"In the held-out quarter, {quoted(name)} moves far beyond the "
         "values trained on: leave that column out, or remove its trend."
     )
-    return Diagnosis("beyond_training", message, "column")
+    return Diagnosis("beyond_training", message, control)
 
 
 def _counterparts(first: Table, second: Table, names: list[str]) -> list[str]:

@@ -1,30 +1,21 @@
-"""Invariant features of the user's own series (Šakėnas 2010, on any data).
+"""Recovers the user's own series from a distorted or a recorded version of it.
 
-The first three quarters train and the last is held out. Long series run in chunks, so time and
-memory grow linearly.
+The first three quarters train and the last is held out. Long series run in chunks.
 """
 
-from copy import copy
 from typing import Any
 
 import numpy as np
 
 from esncore.arrays import Array
-from esncore.data.signals import sample_at
 from esncore.experiments.column_map import ColumnMap, Reading
+from esncore.experiments.drafts import in_draft_mode
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
+from esncore.experiments.parallel import side_by_side
 from esncore.experiments.shared import recovery, recovery_checks
+from esncore.experiments.signal import cascade, pairs, paper
 from esncore.experiments.signal.data import series
-from esncore.experiments.signal.model import SignalModel, aligned_rows
-from esncore.experiments.signal.runs import (
-    counted_steps,
-    distorted_input,
-    held_out,
-    held_out_runs,
-    held_out_steps,
-    reservoir,
-    training_runs,
-)
+from esncore.experiments.signal.model import aligned_rows
 from esncore.experiments.signal.settings import Settings
 from esncore.experiments.stages import stage
 from esncore.metrics import nrmse
@@ -33,29 +24,15 @@ from esncore.models.reservoir import Reservoir
 MAX_EXPORTED_VALUES = 50_000_000
 
 
-@stage
-def comparison(s: Settings) -> recovery.Comparison:
-    return recovery.compare(training_runs(s), held_out_runs(s))
-
-
-def feature_count(s: Settings) -> int:
-    """Unless set: the fewest features whose training error is near the whole reservoir's."""
-    errors = comparison(s).train_errors
-    return s.n_features or 1 + int(np.argmax(errors <= 1.1 * errors[-1] + 0.01))
-
-
-@stage
-def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
-    start = distorted_input(s, slice(0, min(series(s).split, 3000)), "training 0", is_first=True)
-    return recovery_checks.check_reservoir(reservoir(s), start.values)
+def outcome(s: Settings) -> cascade.Outcome:
+    """Under the paper's method, this is the linear filter's alone."""
+    return cascade.outcome(s, linear=s.is_paper)
 
 
 def scored_input_and_target(s: Settings) -> tuple[Array, Array]:
-    data, u = series(s), held_out(s)
-    steps = held_out_steps(s)
-    counts = counted_steps(data, steps)
-    given = data.given.unscaled(u.align(u.values)[counts])
-    return given, data.clean.values[steps][counts]
+    data, (u,), scored = series(s), pairs.held_out(s).inputs, pairs.scored_steps(s)
+    given = data.given.unscaled(u.align(u.values)[pairs.run_up(s) + scored])
+    return given, data.clean.values[data.split + scored]
 
 
 @stage
@@ -64,119 +41,159 @@ def input_error(s: Settings) -> float:
     return nrmse(target, given)
 
 
-def model(s: Settings) -> SignalModel:
-    given, readout = series(s).given, comparison(s).models(feature_count(s))["readout"]
-    return SignalModel(given.names, given.mean, given.scale, reservoir(s), readout)
+def clean_error(s: Settings) -> float:
+    if s.is_paper:
+        return float(paper.clean_errors(s)[: paper.feature_count(s)][-1])
+    data, scored, output = series(s), pairs.scored_steps(s), outcome(s).of_clean
+    assert output is not None
+    return nrmse(data.clean.values[data.split + scored], output[scored])
+
+
+def measure(s: Settings) -> dict[str, float]:
+    """A draft leaves out the paper's method, unless that is the chosen one."""
+    has_paper = s.is_paper or not in_draft_mode()
+    if has_paper:
+        pairs.training_stretches(s)
+        side_by_side(lambda: outcome(s).errors, lambda: paper.comparison(s).train_errors)
+    errors = outcome(s).errors
+    metrics = {"nrmse": errors[-1], "nrmse_linear": errors[0]}
+    if not s.target:
+        metrics["nrmse_input"] = input_error(s)
+    if not series(s).second:
+        metrics["nrmse_clean"] = clean_error(s)
+    if has_paper:
+        plain = paper.comparison(s).metrics(paper.feature_count(s))
+        metrics |= {"nrmse" if s.is_paper else "nrmse_plain": plain.pop("nrmse")} | plain
+    return metrics
 
 
 def held_out_estimate(s: Settings) -> Array:
-    """The model's output at every held-out step, gaps included."""
-    data, u = series(s), held_out(s)
-    estimate = model(s).predict(data.given.unscaled(u.values))
-    return sample_at(estimate, aligned_rows(u)[data.washout :])
+    return paper.held_out_estimate(s) if s.is_paper else outcome(s).estimate
 
 
 def arrays(s: Settings) -> dict[str, Array]:
     """In the user's units. `step` is each row's place in the series, from 0."""
-    data, u = series(s), held_out(s)
+    data, (u,), scored = series(s), pairs.held_out(s).inputs, pairs.scored_steps(s)
     given, target = scored_input_and_target(s)
-    scored = np.flatnonzero(data.known[data.split :])
     return {
         "input": given,
         "target": target,
         "prediction": held_out_estimate(s)[scored],
+        "prediction_linear": outcome(s).linear[scored],
         "step": data.split + scored,
         "model_input": data.given.unscaled(u.values),
-        "model_rows": aligned_rows(u)[data.washout + scored],
+        "model_rows": aligned_rows(u)[pairs.run_up(s) + scored],
     }
 
 
 def features(s: Settings) -> dict[str, Array]:
     """Only the most invariant, where all would take hundreds of megabytes."""
-    fitted, data = comparison(s).features, series(s)
+    found, data = paper.comparison(s), series(s)
     most = MAX_EXPORTED_VALUES // (len(data.known) - data.split)
-    indices = np.arange(comparison(s).used(feature_count(s)))[:most]
-    parts = [recovery.pick_features(fitted, x, indices) for x, _ in held_out_runs(s)]
+    indices = np.arange(found.used(paper.feature_count(s)))[:most]
+    parts = [recovery.pick_features(found.features, x, indices) for x, _ in paper.held_out_runs(s)]
     return {"features": np.concatenate(parts)}
 
 
 def curves(s: Settings) -> dict[str, dict[str, Array]]:
-    return comparison(s).curves()
-
-
-def reservoir_in_users_units(s: Settings) -> Reservoir:
-    given, network = series(s).given, copy(reservoir(s))
-    network.input_weights_ = network.input_weights_ / given.scale
-    network.bias_ = network.bias_ - network.input_weights_ @ given.mean
-    return network
+    if s.is_paper:
+        return paper.comparison(s).curves()
+    names = [name.removeprefix("+ ").lower() for name in cascade.layer_names(s)]
+    layers = {"layer": np.array(names), "nrmse": np.array(outcome(s).errors)}
+    return {"layers": layers, **paper.comparison(s).curves()}
 
 
 def models(s: Settings) -> dict[str, Any]:
-    parts = comparison(s).models(feature_count(s))
-    return {"model": model(s), "reservoir": reservoir_in_users_units(s), **parts}
+    return {
+        "model": paper.model(s) if s.is_paper else cascade.model(s),
+        "reservoir": paper.reservoir_in_users_units(s),
+        **paper.comparison(s).models(paper.feature_count(s)),
+    }
 
 
 def column_maps(s: Settings) -> tuple[ColumnMap, ...]:
     return (ColumnMap(series(s).given.names, series(s).names, Reading.of(s)),)
 
 
+def _probed_reservoir(s: Settings) -> Reservoir:
+    """For scaled input. One like the cascade's stands for those, which get no input directly."""
+    if s.is_paper:
+        return paper.reservoir(s)
+    n_channels, pattern = len(series(s).given.names), cascade.layer_pattern(s)
+    scale = float(pattern.input_scale) * (2 / n_channels) ** 0.5
+    pattern.input_scale, pattern.random_state = scale, s.seed
+    return pattern.fit(np.zeros((1, n_channels)))
+
+
 @stage
-def shown_pair(s: Settings) -> tuple[Array, Array]:
-    """The start of the held-out stretch, distorted twice: (2, T, D) inputs and their states."""
+def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
     data = series(s)
-    n_steps = min(3 * data.washout, len(data.known) - data.split)
-    steps = slice(data.split - data.washout, data.split + n_steps)
-    pair = (
-        held_out(s).head(data.washout + n_steps),
-        distorted_input(s, steps, "test", is_first=False),
-    )
-    shown = slice(data.washout, data.washout + n_steps)
-    inputs = [u.align(u.values)[shown] for u in pair]
-    both = reservoir(s).transform([u.values for u in pair])
-    states = [u.align(x)[shown] for u, x in zip(pair, both, strict=True)]
-    return np.stack(inputs), np.stack(states)
-
-
-def measure(s: Settings) -> dict[str, float]:
-    return comparison(s).metrics(feature_count(s)) | {"nrmse_input": input_error(s)}
+    u = data.given.scaled(slice(min(data.split, 3000)))
+    if s.is_paper:
+        u = pairs.training_stretches(s)[0].inputs[0].values
+    return recovery_checks.check_reservoir(_probed_reservoir(s), u)
 
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
-    found, n_features, error = comparison(s), feature_count(s), measure(s)["nrmse"]
-    remedy = recovery_checks.Remedy("state_noise", "raise the state noise")
-    of_readout = recovery_checks.check_readout(found, n_features, remedy)
-    # Varied stretches spread widely, which lowers the training error, so a gap alone says little.
-    if not recovery_checks.fewer_features_help(found, n_features):
-        of_readout = [check for check in of_readout if check.code != "overfitting"]
-    if error > 1 and (shift := series(s).shift):  # fewer features would not help
-        of_readout = [shift]
-    of_readout = of_readout or _worse_than_input(s)
-    return (*series(s).diagnoses, *reservoir_diagnoses(s), *of_readout)
-
-
-def _worse_than_input(s: Settings) -> list[Diagnosis]:
     errors = measure(s)
-    if errors["nrmse"] <= errors["nrmse_input"]:
-        return []
-    control, advice = "pair" if s.pair else "strength", "keep the input as it is"
-    if errors["nrmse_all"] < 0.95 * errors["nrmse"]:
-        control, advice = "n_features", f"use more features, or {advice}"
-    message = (
-        "The input is so close to your signal already that the network loses more than it "
-        f"repairs: {advice}."
-    )
-    return [Diagnosis("worse_than_input", message, control)]
+    of_result = _of_papers_readout(s) if s.is_paper else []
+    if errors["nrmse"] > 1 and (shift := series(s).shift):  # no other model would help
+        of_result = [shift]
+    of_result = of_result or _worse_than_baselines(s, errors)
+    return (*series(s).diagnoses, *reservoir_diagnoses(s), *of_result)
+
+
+def _of_papers_readout(s: Settings) -> list[Diagnosis]:
+    found, n_features = paper.comparison(s), paper.feature_count(s)
+    remedy = recovery_checks.Remedy("method", "switch to the cascade")
+    checks = recovery_checks.check_readout(found, n_features, remedy)
+    # Varied stretches spread widely, which lowers the training error, so a gap alone says little.
+    is_telling = recovery_checks.fewer_features_help(found, n_features)
+    return [check for check in checks if is_telling or check.code != "overfitting"]
+
+
+def _worse_than_baselines(s: Settings, errors: dict[str, float]) -> list[Diagnosis]:
+    if errors["nrmse"] > 1.01 * errors.get("nrmse_input", np.inf) + 0.001:
+        control, advice = "pair" if s.pair else "strength", "keep the input as it is"
+        if s.is_paper and errors["nrmse_all"] < 0.95 * errors["nrmse"]:
+            control, advice = "n_features", f"use more features, or {advice}"
+        message = (
+            "The input is so close to your signal already that the model loses more than it "
+            f"repairs: {advice}."
+        )
+        return [Diagnosis("worse_than_input", message, control)]
+    if not s.is_paper and s.n_layers and errors["nrmse"] > 1.1 * errors["nrmse_linear"] + 0.001:
+        message = (
+            "What the reservoirs learnt does not hold in the held-out stretch, where the linear "
+            "filter alone does better: set the layers to 0."
+        )
+        return [Diagnosis("worse_than_linear", message, "n_layers")]
+    if errors["nrmse"] > 0.95 and s.target:
+        message = (
+            "The estimate is hardly better than guessing the mean of the held-out stretch: pick "
+            "input columns that follow the reference."
+        )
+        return [Diagnosis("worse_than_mean", message, "column")]
+    return []
 
 
 METRICS = {
-    **{name: each for name, each in recovery.METRICS.items() if name != "nrmse_linear"},
-    "nrmse_input": Metric(
-        "Input as it is", "The error of the distorted input, before the network."
+    **recovery.METRICS,
+    "nrmse": Metric(
+        "Error (NRMSE)",
+        "Of the chosen method, on held-out data: 0 is perfect, 1 is guessing the mean.",
     ),
+    "nrmse_input": Metric("Input as it is", "The error of the distorted input, with no model."),
+    "nrmse_clean": Metric(
+        "Damage to clean data",
+        "The error when the model gets your signal undistorted. It expects a distortion, and so "
+        "also removes what looks like one.",
+    ),
+    "nrmse_plain": Metric("Paper's method", "The error of the readout from invariant features."),
 }
 EXPERIMENT = Experiment(
     "signal",
-    "Distort your own series or recording, then recover it.",
+    "Take a drift out of your own series, or calibrate it against a reference.",
     Settings,
     measure,
     METRICS,
@@ -186,5 +203,5 @@ EXPERIMENT = Experiment(
     curves=curves,
     models=models,
     column_maps=column_maps,
-    reservoir=reservoir_in_users_units,
+    reservoir=paper.reservoir_in_users_units,
 )

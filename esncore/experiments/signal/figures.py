@@ -1,5 +1,6 @@
 """The figures of the experiment on the user's own series."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any
@@ -12,15 +13,16 @@ from esncore.experiments.parameters import Number
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import recovery
 from esncore.experiments.shared.own_table import counted, sheet_names
-from esncore.experiments.signal import experiment, runs, sources
+from esncore.experiments.signal import cascade, experiment, pairs, paper, sources
 from esncore.experiments.signal.data import Series, series
 from esncore.experiments.signal.settings import Settings
 from esncore.experiments.stages import stage
 from esncore.figures import colors, invariance, parts, signs
-from esncore.figures.plot import Figure, Figures, Plot
+from esncore.figures.plot import Figure, Figures, Plot, in_use_key
 
 _N_PREVIEWED = 6
-_RECONSTRUCTION = {"name": "Reconstruction", "color": colors.OURS}
+# Browsers draw long, noisy lines slowly.
+_FEATURE_STEPS = 240
 
 
 @dataclass(frozen=True)
@@ -53,30 +55,70 @@ def _over_time(s: Settings, channel: int, n_steps: int, values: Array, **style: 
 def _signal_line(s: Settings, channel: int, n_steps: int) -> parts.Part:
     data = series(s)
     x = np.arange(data.split, data.split + n_steps)
-    return parts.line(data.clean.values[x, channel], "Your signal", colors.TRUTH, x=x, width=2.4)
+    name = "Reference" if s.target else "Your signal"
+    return parts.line(data.clean.values[x, channel], name, colors.TRUTH, x=x, width=2.4)
+
+
+def _n_shown(s: Settings) -> int:
+    data = series(s)
+    return min(3 * data.washout, len(data.known) - data.split)
+
+
+def _shown_input(s: Settings, n_steps: int) -> Array:
+    (u,), start = pairs.held_out(s).inputs, pairs.run_up(s)
+    return u.align(u.values)[start : start + n_steps]
 
 
 def signals(s: Settings, view: View) -> Figure:
     data = series(s)
-    channel = _channel(data, view)
-    values = data.given.unscaled(experiment.shown_pair(s)[0][0])[:, channel]
+    channel, given = _channel(data, view), min(view.channel, len(data.given.names)) - 1
+    values = data.given.unscaled(_shown_input(s, _n_shown(s)))[:, given]
     draw = partial(_over_time, s, channel, len(values), values, color=colors.INPUT)
     if not data.second:
         return draw(name="Distorted input")
-    figure = draw(name="Second recording (right axis)", yaxis="y2")  # it may be in other units
+    name = "One input" if s.target else "Second recording"
+    figure = draw(name=f"{name} (right axis)", yaxis="y2")  # it may be in other units
     on_the_right: parts.Part = {"overlaying": "y", "side": "right", "tickmode": "auto"}
     figure["layout"]["yaxis2"] = parts.axis(
-        parts.short(data.second.names[channel]), showgrid=False, zeroline=False, **on_the_right
+        parts.short(data.second.names[given]), showgrid=False, zeroline=False, **on_the_right
     )
     return figure
 
 
-def reconstruction(s: Settings, view: View) -> Figure:
-    channel = _channel(series(s), view)
-    estimate = experiment.comparison(s).predict(
-        experiment.shown_pair(s)[1][0], experiment.feature_count(s)
-    )
-    return _over_time(s, channel, len(estimate), estimate[:, channel], **_RECONSTRUCTION)
+def _output(s: Settings, view: View, *, of_clean: bool) -> Figure:
+    channel, n_steps = _channel(series(s), view), _n_shown(s)
+    if s.is_paper:
+        states = paper.shown_states(s, n_steps, "clean" if of_clean else "first")
+        output: Any = paper.comparison(s).predict(states, paper.feature_count(s))
+    else:
+        output = experiment.outcome(s).of_clean if of_clean else experiment.outcome(s).estimate
+    return _over_time(s, channel, n_steps, output[:n_steps, channel], **_style(s))
+
+
+def _style(s: Settings) -> dict[str, str]:
+    return {"name": "The paper's method" if s.is_paper else "Our cascade", "color": colors.OURS}
+
+
+def clean(s: Settings, view: View) -> Figure:
+    if series(s).second:
+        why = parts.label("Recorded input has no undistorted version", 0.5, 0.5)
+        return parts.figure([], parts.picture_axis(), parts.picture_axis(), annotations=[why])
+    return _output(s, view, of_clean=True)
+
+
+def layers(s: Settings, view: View) -> Figure:
+    errors, names = cascade.outcome(s, linear=False).errors, cascade.layer_names(s)
+    places = list(range(len(errors)))
+    bars = {
+        "type": "bar",
+        "x": places,
+        "y": list(errors),
+        "marker": {"color": [colors.PCA, *[colors.OURS] * (len(errors) - 1)]},
+        "hovertemplate": "%{y:.3g}<extra></extra>",
+        "showlegend": False,
+    }
+    x = parts.axis("", (-0.6, len(errors) - 0.4), tickvals=places, ticktext=names)
+    return parts.figure([bars], x, parts.axis("Error (NRMSE)", including=(0,)), bargap=0.4)
 
 
 @stage
@@ -89,21 +131,25 @@ def _whole_estimate(s: Settings, channel: int) -> Array:
 def whole(s: Settings, view: View) -> Figure:
     data = series(s)
     channel, n_steps = _channel(data, view), len(data.known) - data.split
-    return _over_time(s, channel, n_steps, _whole_estimate(s, channel), **_RECONSTRUCTION)
+    return _over_time(s, channel, n_steps, _whole_estimate(s, channel), **_style(s))
+
+
+def _channels_read(s: Settings) -> list[tuple[str, Array]]:
+    data = series(s)
+    recordings = [data.clean, data.given] if s.target else [data.clean]
+    return [pair for each in recordings for pair in zip(each.names, each.values.T, strict=True)]
 
 
 def preview(s: Settings, view: View) -> Figure:
-    data = series(s)
-    return _preview(s, max(0, min(_channel(data, view), len(data.names) - _N_PREVIEWED)))
+    return _preview(s, max(0, min(view.channel - 1, len(_channels_read(s)) - _N_PREVIEWED)))
 
 
 @stage
 def _preview(s: Settings, first: int) -> Figure:
-    data = series(s)
-    names, n_steps = data.names[first : first + _N_PREVIEWED], len(data.known)
+    data, n_steps = series(s), len(series(s).known)
+    names, channels = zip(*_channels_read(s)[first : first + _N_PREVIEWED], strict=True)
     traces = []
-    for row in range(len(names)):
-        values = data.clean.values[:, first + row]
+    for row, values in enumerate(channels):
         trace = parts.line(values, None, colors.TRUTH, width=1.2)
         lifted = 0.85 * ((trace["y"] - values.min()) / np.ptp(values) - 0.5) - row
         hover = "step %{x}: %{customdata:.6g}<extra></extra>"
@@ -125,18 +171,20 @@ def _preview(s: Settings, first: int) -> Figure:
 
 
 def features(s: Settings, view: View) -> Figure:
-    fitted = experiment.comparison(s).features
-    indices = recovery.extremes(fitted.rank_, 4, 2)
+    fitted, n_steps = paper.comparison(s).features, _n_shown(s)
+    indices = recovery.extremes(fitted.rank_, 3, 1)
+    shown = slice(max(_FEATURE_STEPS, n_steps // 3))
     first, second = (
-        recovery.pick_features(fitted, x, indices) for x in experiment.shown_pair(s)[1]
+        recovery.pick_features(fitted, paper.shown_states(s, n_steps, run)[shown], indices)
+        for run in ("first", "second")
     )
-    return invariance.feature_rows(first, second, indices, 4)
+    return invariance.feature_rows(first, second, indices, 3)
 
 
 def maps(s: Settings, view: View) -> Figure:
-    data, fitted = series(s), experiment.comparison(s).features
-    (u, _), (states, _) = experiment.shown_pair(s)
-    is_tall = len(data.names) > 5
+    data, fitted = series(s), paper.comparison(s).features
+    u, states = _shown_input(s, _n_shown(s)), paper.shown_states(s, _n_shown(s), "first")
+    is_tall = len(data.given.names) > 5
     indices = recovery.extremes(fitted.rank_, *((12, 6) if is_tall else (6, 3)))
     window = 12 if is_tall else min(max(12, round(6 / data.frequency)), len(u) // 2, 100)
     y = recovery.pick_features(fitted, states, indices)
@@ -145,7 +193,7 @@ def maps(s: Settings, view: View) -> Figure:
         return invariance.correlation_mosaic(found[:, ::-1], indices)
     # A map of few channels is a strip, so one channel's strips share a picture.
     peaks = np.maximum(np.abs(found).max(axis=(1, 2)), 1e-300)
-    strips = signs.steady(found[:, _channel(data, view)] / peaks[:, None])
+    strips = signs.steady(found[:, min(view.channel, u.shape[1]) - 1] / peaks[:, None])
     ticks = {"tickvals": list(range(len(indices))), "ticktext": [str(i + 1) for i in indices]}
     return parts.figure(
         [parts.raster(strips, -1, 1, colors.SIGNED_SCALE, x0=1 - window, ygap=2)],
@@ -155,56 +203,89 @@ def maps(s: Settings, view: View) -> Figure:
 
 
 def errors(s: Settings, view: View) -> Figure:
-    return invariance.error_curves(experiment.comparison(s), experiment.feature_count(s))
+    return invariance.error_curves(paper.comparison(s), paper.feature_count(s))
 
 
 def scores(s: Settings, view: View) -> Figure:
-    return invariance.score_curve(experiment.comparison(s), experiment.feature_count(s))
+    return invariance.score_curve(paper.comparison(s), paper.feature_count(s))
 
 
 def notes(s: Settings) -> list[str]:
-    chosen = {
-        counted(runs.unit_count(s), "unit"): s.n_units,
-        f"leak rate {runs.leak_rate(s):g}": s.leak_rate,
-        counted(experiment.feature_count(s), "feature"): s.n_features,
-    }
+    chosen = {}
+    if not series(s).second and s.distortion != "noise":
+        chosen[f"a period of {pairs.period(s):,.0f} steps"] = s.period
+    if s.is_paper:
+        chosen |= {
+            counted(paper.unit_count(s), "unit"): s.n_units,
+            f"leak rate {paper.leak_rate(s):g}": bool(s.leak_rate),
+            counted(paper.feature_count(s), "feature"): s.n_features,
+        }
     automatic = ", ".join(text for text, setting in chosen.items() if not setting)
-    return [*series(s).notes, *([f"Chosen automatically: {automatic}."] if automatic else [])]
+    found = [*series(s).notes, *([f"Chosen automatically: {automatic}."] if automatic else [])]
+    if not s.is_paper and s.n_units > cascade.MAX_UNITS:
+        found.append(f"The cascade's reservoirs have {cascade.MAX_UNITS} units, their most.")
+    return found
 
 
 def helps(s: Settings) -> dict[str, str]:
+    method = "the paper's method" if s.is_paper else "our cascade"
+    found = {"nrmse": f"Of {method}, on held-out data: 0 is perfect, 1 is guessing the mean."}
     if s.pair:
-        return {"nrmse_input": "The error of the second recording, before the network."}
-    if s.distortion == "warp":
-        return {"nrmse_input": "The error of the input once the known warp is undone."}
-    return {}
+        found["nrmse_input"] = "The error of the second recording, with no model."
+    elif s.distortion == "warp":
+        found["nrmse_input"] = "The error of the input once the known warp is undone."
+    return found
 
 
 @stage
 def choices(s: Settings) -> dict[str, list[str]]:
-    try:
-        names = list(sources.table(s).columns)
-    except ValueError:  # the run says why
-        names = []
-    return {"column": names, "sheet": sheet_names(s.file)}
+    names, in_use = list[str](), list[str]()
+    with suppress(ValueError):  # the run says why
+        table = sources.table(s)
+        names = list(table.columns)
+        in_use = list((series(s).given if s.target else series(s)).names)
+    has_spare = s.target or len([name for name in names if name not in table.clocks]) > 1
+    return {
+        "column": names,
+        in_use_key("column"): in_use,
+        "target": names if has_spare else [],
+        "sheet": sheet_names(s.file),
+    }
 
 
 def limits(s: Settings) -> dict[str, float]:
-    return {"channel": len(series(s).names), "n_features": runs.unit_count(s)}
+    data = series(s)
+    return {
+        "channel": max(len(data.names), len(data.given.names)),
+        "period": len(data.known),
+        "n_features": paper.unit_count(s),
+    }
 
 
 PLOTS = {
     "signals": Plot(
         "What goes in",
-        "The start of the held-out stretch. The network gets only the orange signal.",
+        "The start of the held-out stretch. The model gets only the input, in orange.",
         signals,
         controls=("channel",),
     ),
     "reconstruction": Plot(
         "What comes out",
-        "Your signal, read out of the most invariant features, in its own units.",
-        reconstruction,
+        "The model's estimate of the grey line, in its own units. It uses no later input.",
+        partial(_output, of_clean=False),
         controls=("channel",),
+    ),
+    "clean": Plot(
+        "What it does to clean data",
+        "Here the model gets your signal with no distortion. Any gap between the lines is damage.",
+        clean,
+        controls=("channel",),
+    ),
+    "layers": Plot(
+        "What each layer of our cascade adds",
+        "Lower is better. Each layer corrects the one before. The steady wave is a sine that is "
+        "fitted to the drift as it goes.",
+        layers,
     ),
     "preview": Plot(
         "What was read",
@@ -220,10 +301,13 @@ PLOTS = {
         controls=("channel",),
     ),
     "features": Plot(
-        "Most and least invariant features", invariance.FEATURES_CAPTION, features, height=440
+        "The paper's most and least invariant features",
+        invariance.FEATURES_CAPTION,
+        features,
+        height=440,
     ),
     "maps": Plot("Correlation maps", invariance.MAPS_CAPTION, maps, controls=("channel",)),
-    "errors": Plot("Error against feature count", invariance.ERRORS_CAPTION, errors),
+    "errors": Plot("The paper's method, by feature count", invariance.ERRORS_CAPTION, errors),
     "scores": Plot("Invariance of every feature", invariance.SCORES_CAPTION, scores),
 }
 FIGURES = Figures(PLOTS, View, notes=notes, helps=helps, choices=choices, limits=limits)

@@ -1,4 +1,4 @@
-"""The model that a run of `signal` saves, and the steps that it shares with the run."""
+"""The model that the paper's method saves, and the steps that it shares with the run."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from esncore.arrays import Array
 from esncore.data.distortions import Distorted
 from esncore.data.readers.cells import listed
 from esncore.data.signals import sample_at
+from esncore.models.gaps import bridged, by_name, read_with_gaps, standardized
 from esncore.models.readout import Readout
 from esncore.models.reservoir import Reservoir
 
@@ -30,44 +31,19 @@ class SignalModel:
     readout: Readout
 
     def predict(self, u: Any) -> Array:
-        """(T,) or (T, D) or a DataFrame, in the user's units and with NaN at gaps -> (T, D).
+        """(T,) or (T, D) or a DataFrame, in the user's units and with NaN at gaps -> (T, E).
 
         The reservoir starts at rest, so the first rows are its warm-up.
         """
-        scaled = standardized(bridged(self._values(u)), self.mean, self.scale)
-        chunks = state_chunks(self.reservoir, Distorted(scaled))
-        return np.concatenate([self.readout.predict(states) for _, states in chunks])
-
-    def _values(self, u: Any) -> Array:
-        if hasattr(u, "columns"):
-            if absent := [name for name in self.columns if name not in u.columns]:
-                raise ValueError(f"The input lacks {listed(absent)}; give every column trained on.")
-            u = u[list(self.columns)]
-        values = np.array(u, np.float64)
-        values = values[:, None] if values.ndim == 1 else values
-        if values.shape[1:] != (len(self.columns),):
+        values = read_with_gaps(by_name(u, self.columns), "The input").steps
+        if values.shape[1] != len(self.columns):
             raise ValueError(
                 f"The input has shape {np.shape(u)}; give one step a row, with the columns "
                 f"{listed(self.columns)}."
             )
-        if np.isinf(values).any() or np.isnan(values).all(axis=0).any():
-            raise ValueError("A channel is empty or has an infinite value; give finite numbers.")
-        return values
-
-
-def bridged(values: Array) -> Array:
-    """Fills the gaps of (T, D) `values` by straight lines, in place."""
-    steps = np.arange(len(values))
-    for channel in values.T:
-        if (is_gap := np.isnan(channel)).any():
-            channel[is_gap] = np.interp(steps[is_gap], steps[~is_gap], channel[~is_gap])
-    return values
-
-
-def standardized(values: Array, mean: Array, scale: Array) -> Array:
-    # Far beyond the clip tanh is flat anyway, and float32 would overflow.
-    scaled = (values - mean) / scale
-    return np.asarray(np.clip(scaled, -1e6, 1e6, out=scaled), np.float32)
+        scaled = standardized(bridged(values.astype(np.float64)), self.mean, self.scale)
+        chunks = state_chunks(self.reservoir, Distorted(scaled))
+        return np.concatenate([self.readout.predict(states) for _, states in chunks])
 
 
 def aligned_rows(u: Distorted) -> Array:

@@ -1,12 +1,13 @@
 """The figures of the experiment on the user's own table."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
 import numpy as np
 
-from esncore.experiments.parameters import Number
+from esncore.experiments.parameters import Text
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared.own_table import sheet_names
 from esncore.experiments.table import data as table_data
@@ -15,24 +16,28 @@ from esncore.experiments.table.data import ORDINALS, groups
 from esncore.experiments.table.network_view import NETWORK
 from esncore.experiments.table.settings import Settings
 from esncore.figures import colors, parts
-from esncore.figures.plot import Figure, Figures, Plot
+from esncore.figures.plot import Figure, Figures, Plot, in_use_key
 
 _MAX_MARKERS = 300
+_DRAWN = "The one to draw."
 
 
 @dataclass(frozen=True)
 class View(BaseSettings):
-    column_a: Annotated[
-        int, Number("First group's column", "The one to draw.", 1, 256, integer=True)
-    ] = 1
-    column_b: Annotated[
-        int, Number("Second group's column", "The one to draw.", 1, 256, integer=True)
-    ] = 1
+    column_a: Annotated[str, Text("First group's column", _DRAWN)] = ""
+    column_b: Annotated[str, Text("Second group's column", _DRAWN)] = ""
+
+
+def _place(wanted: str, names: list[str]) -> int:
+    """Of the column with that name or number, or else of the first."""
+    if wanted in names:
+        return names.index(wanted)
+    return min(max(int(wanted), 1), len(names)) - 1 if wanted.isdecimal() else 0
 
 
 def estimates(group: str, s: Settings, view: View) -> Figure:
     data = groups(s)
-    column = min(getattr(view, f"column_{group}"), len(data.names[group])) - 1
+    column = _place(getattr(view, f"column_{group}"), data.names[group])
     truth, estimate = data.test[group][:, column], experiment.estimate(s, group)[:, column]
     # Thinned by the error, so that the worst estimates stay in the picture.
     shown = parts.peak_indices(estimate - truth, _MAX_MARKERS)
@@ -70,15 +75,18 @@ def notes(s: Settings) -> list[str]:
 
 
 def choices(s: Settings) -> dict[str, list[str]]:
-    try:
+    names, in_use = list[str](), {group: list[str]() for group in ORDINALS}
+    with suppress(ValueError):  # the run says why
         names = list(table_data.table(s).columns)
-    except ValueError:  # the run says why
-        names = []
-    return {"group_a": names, "group_b": names, "sheet": sheet_names(s.file)}
-
-
-def limits(s: Settings) -> dict[str, float]:
-    return {f"column_{group}": len(names) for group, names in groups(s).names.items()}
+        in_use = groups(s).names
+    found = {"sheet": sheet_names(s.file)}
+    for group, used in in_use.items():
+        found |= {f"group_{group}": names, in_use_key(f"group_{group}"): used}
+        found |= {
+            f"column_{group}": used if len(used) > 1 else [],
+            in_use_key(f"column_{group}"): used[:1],
+        }
+    return found
 
 
 _CAPTION = (
@@ -106,4 +114,4 @@ PLOTS = {
         errors,
     ),
 }
-FIGURES = Figures(PLOTS, View, notes=notes, choices=choices, limits=limits)
+FIGURES = Figures(PLOTS, View, notes=notes, choices=choices)

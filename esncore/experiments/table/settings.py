@@ -21,6 +21,7 @@ class Settings(BaseSettings):
             "First group",
             "With none picked: the first half, or what the second group leaves.",
             group="Data",
+            apart_from="group_b",
             of_file=True,
         ),
     ] = ()
@@ -30,6 +31,7 @@ class Settings(BaseSettings):
             "Second group",
             "With none picked: the columns that the first group leaves.",
             group="Data",
+            apart_from="group_a",
             of_file=True,
         ),
     ] = ()

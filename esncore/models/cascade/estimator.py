@@ -1,11 +1,12 @@
 """The cascade as a scikit-learn regressor."""
 
 from collections.abc import Iterator
+from copy import copy
 from itertools import groupby
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from sklearn.base import MultiOutputMixin, RegressorMixin, clone
+from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from esncore.arrays import Array
 from esncore.models.base import Estimator
@@ -20,12 +21,19 @@ from esncore.numerics.filters import bank_poles
 from esncore.numerics.seeding import as_seed, stream
 
 N_FOLDS = 4
-_FILTERS_IN_ALL = 288
-_N_SLOW, _N_SLOW_FOR_CORRECTIONS = 32, 16
+# A layer that sees many channels shares out the filters of a few. If it has no layers for each
+# channel before it, that waits until there are too many filters.
+_FULL_CHANNELS, _MOST_FILTERS = 8, 500
 # A layer may replace the linear filter, so the ridge on the filters is this much lighter, squared.
 _FILTER_GAIN = 10.0
+# About how much of the squared error that is left a steady wave can explain.
+_SHARE_OF_WAVE = 0.7
 _AUTO = one_of("auto")
 _RESERVOIR = Rule(lambda value: isinstance(value, Reservoir), "a Reservoir")
+
+
+def default_reservoir() -> Reservoir:
+    return Reservoir(50, leak_rate=0.3, input_scale=1.0, bias_scale=0.5, fan_in=5)
 
 
 class Cascade(MultiOutputMixin, RegressorMixin, Estimator):
@@ -45,16 +53,17 @@ class Cascade(MultiOutputMixin, RegressorMixin, Estimator):
     memory : float or "auto"
         About how many steps back the filters reach. "auto" is a quarter of the longest training
         sequence, and at most 1000. Keep it under half of that sequence.
-    n_lags, n_slow : int, int or "auto"
+    n_lags, n_slow : int
         The filter sees that many latest steps of a channel, and that many ever slower summaries of
-        its past. "auto" is 32, or fewer in a layer that sees many channels at once.
+        its past. A layer that sees many channels at once has fewer of each.
     period : float or None
         The period in steps of an offset drift, to within about 10%. A last layer then follows the
         drift as a steady wave, and gives way where it is not one. It needs `channelwise`.
     channelwise : bool or "auto"
         Whether each input channel is a distorted copy of the output channel in its place. "auto"
         assumes so if they are equally many. The layers then treat each channel alone, also control
-        its gain, and are followed by one that sees all channels.
+        its gain, and are followed by one that sees all channels. Otherwise all layers see all
+        channels, and the first of several has no memory, to learn the inputs' static curves.
     washout : int
         How many steps at the start of each training sequence are not learnt from.
     alpha : float or None
@@ -77,7 +86,7 @@ class Cascade(MultiOutputMixin, RegressorMixin, Estimator):
         "n_layers": whole(0),
         "memory": positive() | _AUTO,
         "n_lags": whole(),
-        "n_slow": whole(0) | _AUTO,
+        "n_slow": whole(0),
         "period": number(2) | NONE,
         "channelwise": FLAG | _AUTO,
         "washout": whole(0),
@@ -92,7 +101,7 @@ class Cascade(MultiOutputMixin, RegressorMixin, Estimator):
         n_layers: int = 2,
         memory: float | Literal["auto"] = "auto",
         n_lags: int = 4,
-        n_slow: int | Literal["auto"] = "auto",
+        n_slow: int = 32,
         period: float | None = None,
         channelwise: bool | Literal["auto"] = "auto",
         washout: int = 0,
@@ -187,46 +196,50 @@ class Cascade(MultiOutputMixin, RegressorMixin, Estimator):
     def _fit_layers(
         self, training: Training, by_row: list[Array], by_time: list[Array], memory: float
     ) -> None:
-        """A filter cannot learn a series by heart, so its folds may share stretches."""
+        """One channel's filter cannot learn a series by heart, so its folds may share stretches."""
         n_inputs, each_alone = len(self.input_mean_), self.is_channelwise_
+        # Channels together give a sequence's drift away, so their folds share no sequence either.
+        by_both = [np.where(a == b, a, -1) for a, b in zip(by_row, by_time, strict=True)]
         all_together = n_inputs > 1 or not each_alone
         if each_alone:
             own = training.add_linear(self._poles(memory, 1), by_row, by_channel=True)
         if all_together:
-            shared = training.add_linear(self._poles(memory, n_inputs), by_row, by_channel=False)
+            shared = training.add_linear(self._poles(memory, n_inputs), by_both, by_channel=False)
         self.n_linear_layers_ = len(training.layers)
 
         seeds, slow = stream(as_seed(self.random_state), "layers"), None
-        pattern = self.reservoir or Reservoir(
-            50, leak_rate=0.3, input_scale=1.0, bias_scale=0.5, fan_in=5
-        )
+        pattern = self.reservoir or default_reservoir()
 
         def states(batches: list[Signals]) -> States:
-            reservoir = clone(pattern).set_params(random_state=int(seeds.integers(2**32)))
+            reservoir = copy(pattern)
+            reservoir.random_state = int(seeds.integers(2**32))
+            if len(training.layers) == 1 < self.n_layers and not each_alone:
+                reservoir.leak_rate, reservoir.spectral_radius = 1.0, 0.0  # for a sensor's curve
             return States.fit(reservoir, batches, of_residual=each_alone)
 
         for _ in range(self.n_layers if each_alone else 0):
             batches = training.current(by_channel=True)
             used: list[features.Features] = [FilteredInput(own, _FILTER_GAIN), states(batches)]
             if slow is None:
-                slow = bank_poles(0, _N_SLOW_FOR_CORRECTIONS, memory)
+                slow = bank_poles(0, max(self.n_slow // 2, 1), memory)
                 gain_control = features.GainControl.fit(slow, batches)
             else:
                 used.append(features.FilteredCorrection(slow))
             training.add([*used, gain_control], by_time, by_channel=True)
         for _ in range(min(self.n_layers, all_together) if each_alone else self.n_layers):
             used = [FilteredInput(shared, _FILTER_GAIN), states(training.current())]
-            training.add(used, by_time, by_channel=False)
+            training.add(used, by_both, by_channel=False)
         if self.period:
-            drift = features.SteadyDrift(float(self.period), max(training.error(), 1e-12))
+            error = max(_SHARE_OF_WAVE * training.error(), 1e-12)
+            drift = features.SteadyDrift(float(self.period), error)
             training.add([drift], by_row, by_channel=True)
 
     def _poles(self, memory: float, n_channels: int) -> Array:
-        if self.n_slow != "auto":
+        if not self.is_channelwise_ and n_channels * (self.n_lags + self.n_slow) <= _MOST_FILTERS:
             return bank_poles(self.n_lags, self.n_slow, memory)
-        room = max(_FILTERS_IN_ALL // n_channels, 1)
-        n_lags = min(self.n_lags, -(-room // 4))
-        return bank_poles(n_lags, min(_N_SLOW, room - n_lags), memory)
+        room = max((self.n_lags + self.n_slow) * min(n_channels, _FULL_CHANNELS) // n_channels, 1)
+        n_lags = min(self.n_lags, max(-(-room // 4), room - self.n_slow))
+        return bank_poles(n_lags, room - n_lags, memory)
 
     def _read(self, X: Any) -> Sequences:
         self._check_fitted()
@@ -282,7 +295,7 @@ def _batches(u: Sequences, rows: Array) -> list[Array]:
 
 def _folds(u: Sequences, rows: Array, places: Array) -> list[Array]:
     """Equally many of the `rows` in each fold, by their `places`; -1 for the other rows."""
-    folds = np.full(len(u.steps), -1)
+    folds = np.full(len(u.steps), -1, np.int8)
     edges = np.sort(places)[np.arange(1, N_FOLDS) * len(places) // N_FOLDS]
     folds[rows] = np.searchsorted(edges, places, side="right")
     return _batches(u, folds)

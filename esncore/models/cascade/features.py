@@ -110,8 +110,9 @@ class States:
     @classmethod
     def fit(cls, reservoir: Reservoir, batches: Sequence[Signals], *, of_residual: bool) -> Self:
         spread = _spread([cls._drive(signals, of_residual) for signals in batches])
-        # A unit's drive is then the same size whatever the number of channels.
-        scale = spread * (len(spread) / 2) ** 0.5
+        # A unit's drive is then the same size whatever the number of channels. Other sensors
+        # get a gentler one than a drift, since their curves are smooth.
+        scale = spread * (len(spread) / 2) ** 0.5 * (1 if of_residual else 2)
         return cls(reservoir.fit(np.outer([-1, 1], spread / scale)), scale, of_residual)
 
     def blocks(self, signals: Signals, spans: Sequence[slice]) -> Iterator[Array]:
@@ -131,8 +132,8 @@ class States:
 class SteadyDrift:
     """How far the drift that was removed is from a steady wave of about `period` steps.
 
-    That difference is mostly the earlier layers' error, whose mean square in training was `error`.
-    Where it is much larger the drift is not steady, and the feature fades out.
+    That difference is mostly the earlier layers' error, and should have a mean square of about
+    `error`. Where it is much larger the drift is not steady, and the feature fades out.
     """
 
     period: float

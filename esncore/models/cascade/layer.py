@@ -12,7 +12,8 @@ from esncore.numerics.moments import Summary, pool, summarise_quickly
 from esncore.numerics.ridge import ALPHAS, cross_validated_errors, solve_ridge
 
 _CHUNK_STEPS = 2**13
-_KEPT_STEPS = 2**17
+_ENOUGH_ROWS = 20_000
+_KEPT_VALUES = 12_000_000
 # Some steps of a batch, and each kind of feature at those steps.
 Chunk = tuple[slice, Sequence[Array]]
 
@@ -82,15 +83,20 @@ class Regression:
     ) -> None:
         self.features, self.batches, self.by_channel = tuple(features), batches, by_channel
         if by_channel:
-            folds = [np.repeat(each, targets[0].shape[2], axis=0) for each in folds]
+            folds = _for_each_channel(folds, targets[0].shape[2])
             batches, targets = [*map(split_signals, batches)], [*map(split_channels, targets)]
-        made: list[Iterable[Chunk]] = [chunks(features, signals) for signals in batches]
         # Features that fit into memory are not computed again for the next estimate.
-        is_small = sum(signals.u.size for signals in batches) <= _KEPT_STEPS
-        self.kept = [list(each) for each in made] if is_small else None
+        self.kept: list[list[Chunk]] | None = []
         sums: dict[int, Summary] = {}
-        for each, target, fold in zip(self.kept or made, targets, folds, strict=True):
-            for span, blocks in each:
+        n_steps = sum(fold.size for fold in folds)
+        for signals, target, fold in zip(batches, targets, folds, strict=True):
+            if self.kept is not None:
+                self.kept.append([])
+            for span, blocks in chunks(features, signals):
+                if self.kept and n_steps * sum(block.shape[2] for block in blocks) <= _KEPT_VALUES:
+                    self.kept[-1].append((span, blocks))
+                else:
+                    self.kept = None
                 for number, summary in _by_fold(blocks, target[:, span], fold[:, span]):
                     sums[number] = pool([sums[number], summary]) if number in sums else summary
         self.folds = list(sums.values())
@@ -115,6 +121,17 @@ class Regression:
         if self.kept and layer.features is self.features:
             return list(map(layer.corrected, self.batches, self.kept))
         return list(map(layer.correct, self.batches))
+
+
+def _for_each_channel(folds: Sequence[Array], n_channels: int) -> list[Array]:
+    """Where there are many steps, the channels take turns at them."""
+    n_rows = n_channels * sum(int(np.count_nonzero(each >= 0)) for each in folds)
+    stride = min(n_channels, -(-n_rows // _ENOUGH_ROWS))
+    repeated = [np.repeat(each, n_channels, axis=0) for each in folds]
+    for each in repeated if stride > 1 else ():
+        turn = np.cumsum(each >= 0, axis=1, dtype=np.int32) + np.arange(len(each))[:, None]
+        each[turn % stride > 0] = -1
+    return repeated
 
 
 def _by_fold(blocks: Sequence[Array], target: Array, fold: Array) -> Iterator[tuple[int, Summary]]:

@@ -1,0 +1,129 @@
+"""The default method, and the linear filter that is its first layer."""
+
+from copy import copy
+from dataclasses import dataclass
+
+import numpy as np
+
+from esncore.arrays import Array
+from esncore.data.distortions import Distorted
+from esncore.data.signals import sample_at
+from esncore.experiments.drafts import at_most, is_draft
+from esncore.experiments.signal import pairs
+from esncore.experiments.signal.data import series
+from esncore.experiments.signal.settings import Settings
+from esncore.experiments.stages import stage
+from esncore.metrics import nrmse
+from esncore.models.cascade import Cascade
+from esncore.models.cascade.estimator import default_reservoir
+from esncore.models.reservoir import Reservoir
+
+MAX_UNITS = 300
+_MEMORY_IN_PERIODS = 5
+_ENOUGH_ROWS, _ENOUGH_RECORDED_ROWS = 15_000, 200_000
+_DRAFT_UNITS, _DRAFT_SLOW_FILTERS, _DRAFT_ALPHA = 16, 12, 0.5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """In the user's units, at each held-out step. `errors` has the NRMSE after each layer.
+
+    `of_clean` is the output for the undistorted signal, if the input was made from that.
+    """
+
+    linear: Array
+    estimate: Array
+    of_clean: Array | None
+    errors: tuple[float, ...]
+
+
+def layer_pattern(s: Settings) -> Reservoir:
+    made = default_reservoir()
+    made.n_units, made.spectral_radius = (
+        min(s.n_units or made.n_units, MAX_UNITS),
+        s.spectral_radius,
+    )
+    for name in ("leak_rate", "input_scale", "bias_scale"):
+        setattr(made, name, getattr(s, name) or getattr(made, name))
+    return made
+
+
+def follows_wave(s: Settings) -> bool:
+    return not series(s).second and s.distortion in ("shift", "both")
+
+
+def _unfitted(s: Settings, *, linear: bool) -> Cascade:
+    model = Cascade(n_layers=0, channelwise=not s.target, random_state=s.seed)
+    if not series(s).second:
+        memory = _MEMORY_IN_PERIODS * pairs.time_scale(s)
+        model.memory = min(max(memory, 2 * series(s).washout), pairs.stretch_length(s) / 2)
+    if is_draft():
+        model.n_slow = _DRAFT_SLOW_FILTERS
+        # Several channels, or recorded ones, overfit unless they are cross-validated.
+        model.alpha = None if series(s).second or len(series(s).names) > 1 else _DRAFT_ALPHA
+    if not linear:
+        model.reservoir, model.n_layers = layer_pattern(s), s.n_layers
+        model.reservoir.n_units = at_most(model.reservoir.n_units, _DRAFT_UNITS)
+        model.period = max(2, pairs.period(s)) if follows_wave(s) else None
+    return model
+
+
+def _fit(s: Settings, *, linear: bool) -> Cascade:
+    """For input and output in standard units."""
+    stretches = pairs.training_stretches(s)
+    n_steps = sum(len(each.target) * len(each.inputs) for each in stretches)
+    # Neighbouring steps are so alike that one in four will do, where there are many.
+    stride = min(max(n_steps // at_most(_ENOUGH_ROWS, 1000), 1), 4)
+    if series(s).second:
+        stride = 1 + n_steps // _ENOUGH_RECORDED_ROWS
+    inputs, targets, times = list[Array](), [], []
+    for stretch in stretches:
+        for u in stretch.inputs:
+            is_learnt = pairs.learnt_steps(s, stretch, stride, len(inputs))
+            targets.append(_on_clock_of(u, stretch.target, is_learnt))
+            inputs.append(u.values)
+            times.append(stretch.steps.start + np.arange(len(u.values)))
+    return _unfitted(s, linear=linear).fit(inputs, targets, times)
+
+
+_fitted = stage(_fit)
+
+
+def _on_clock_of(u: Distorted, target: Array, is_learnt: Array) -> Array:
+    """NaN where nothing is to be learnt. Under a warp, the timing itself is not recovered."""
+    if u.source is not None:
+        target, is_learnt = sample_at(target, u.source), is_learnt[u.source.round().astype(int)]
+    return np.where(is_learnt[:, None], target, np.nan)
+
+
+@stage
+def outcome(s: Settings, *, linear: bool) -> Outcome:
+    data, test, scored = series(s), pairs.held_out(s), pairs.scored_steps(s)
+    (u,), start = test.inputs, pairs.run_up(s)
+    inputs = [u.values] if linear or data.second else [u.values, test.target]
+    truth, estimates, errors = data.clean.values[data.split + scored], list[Array](), []
+    # No draft is asked for again, and weighing a model for the cache takes a millisecond.
+    for outputs in (_fit if is_draft() else _fitted)(s, linear=linear).staged_predict(inputs):
+        estimates[1:] = [data.clean.unscaled(u.align(outputs[0])[start:])]
+        errors.append(nrmse(truth, estimates[-1][scored]))
+    of_clean = data.clean.unscaled(outputs[1][start:]) if len(inputs) > 1 else None
+    return Outcome(estimates[0], estimates[-1], of_clean, tuple(errors))
+
+
+def layer_names(s: Settings) -> list[str]:
+    """One for each of `Outcome.errors`."""
+    n_waves = int(follows_wave(s))
+    n_reservoirs = len(outcome(s, linear=False).errors) - 1 - n_waves
+    reservoirs = [f"+ reservoir {number + 1}" for number in range(n_reservoirs)]
+    return ["Linear filter", *reservoirs, *["+ steady wave"] * n_waves]
+
+
+def model(s: Settings) -> Cascade:
+    """As if it had been fitted on the user's own columns."""
+    data, made = series(s), copy(_fitted(s, linear=False))
+    made.input_mean_ = data.given.unscaled(made.input_mean_)
+    made.input_scale_ = made.input_scale_ * data.given.scale
+    made.target_mean_ = data.clean.unscaled(made.target_mean_)
+    made.target_scale_ = made.target_scale_ * data.clean.scale
+    made.feature_names_in_, made.target_names_ = np.array(data.given.names), np.array(data.names)
+    return made
