@@ -43,6 +43,7 @@ TERMS = (
     _term("Lyapunov exponent", "How fast a tiny disturbance grows. Below 0, it fades.", "Lyapunov"),
     _term("Embedding", "Giving each item a place on a map, with similar items close together."),
     _term("t-SNE", "A standard method that lays out such a map."),
+    _term("Hidden layer", "The units between the input and the readout."),
     _term("Modality", "One kind of data, such as an image or a position.", "modalit(?:y|ies)"),
     _term("Activation", "The total input that drives a unit."),
     _term("Balancing", "Refitting the input weights, so that each kind of data has a set share."),
