@@ -23,8 +23,8 @@ MARGIN = 150e6
 # Work that finds no room waits for large work to end. If there is none, it is soon refused.
 LARGE = 250e6
 REFUSE_AFTER_SECONDS = 3.0
-# A run holds about 17 matrices of units by units in float64, which dwarf all else when it is large.
-_BYTES_A_SQUARED_UNIT = 135
+# A large run is nearly all matrices of units by units. At 2000 units it takes 400 to 880 MB.
+_BYTES_A_SQUARED_UNIT = 200
 _READING_BYTES_A_BYTE = 4
 TOO_LARGE = (
     "This needs more memory than the server has for each of its visitors; use fewer units or a "
@@ -92,10 +92,11 @@ class Budget:
             others = [claim for each, claim in self._claims.items() if each is not work]
             if fits := self.has_room(size, others):
                 self._claims[work] = size
-            if fits or max(others, default=0) >= LARGE:
                 self._hopeless_since.pop(work, None)
             else:
                 self._hopeless_since.setdefault(work, time.monotonic())
+            if max(self._claims.values(), default=0) >= LARGE:
+                self._hopeless_since.clear()
             return fits
 
     def release(self, work: object) -> None:

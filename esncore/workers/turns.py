@@ -27,6 +27,7 @@ _PLACES = (_N_CORES, _N_CORES, _N_CORES + 1, _N_CORES // 2)
 # Work that waits for another visitor's stage uses no processor, but must not keep its place.
 _WAITING_SHARE = 0.25
 _LOOK_EVERY_SECONDS = 0.02
+_NICENESS_A_LEVEL = 5
 
 _changed = threading.Condition()
 _running: list["_Turn"] = []
@@ -122,8 +123,9 @@ class _Turn:
     def _start_slice(self) -> None:
         self.started, self.processor_start = time.monotonic(), time.thread_time()
         # Only on Linux is priority a thread's own. It cannot be raised again.
-        if self.level > QUICK and memory.budget.is_shared and sys.platform == "linux":
-            os.nice(4)
+        if memory.budget.is_shared and sys.platform == "linux":
+            servers = os.getpriority(os.PRIO_PROCESS, os.getpid())
+            os.nice(max(servers + _NICENESS_A_LEVEL * self.queue - os.nice(0), 0))
 
     def _move_down(self) -> None:
         with _changed:

@@ -85,14 +85,14 @@ def test_large_work_starts_only_if_its_claim_fits_and_never_locks_out_small_work
     budget, start, monkeypatch
 ):
     monkeypatch.setattr(turns, "SLICES", (1000,) * 4)
-    budget.used = 500e6
-    large = [start(n_units=2000) for _ in range(4)]
+    budget.used = 400e6
+    large = [start(n_units=1700) for _ in range(4)]
     until(lambda: len(turns._waiting) == 2 and sum(work.is_running for work in large) == 2)
     budget.used = 1450e6  # the two have taken what they need
     for level in (turns.QUICK, turns.ORDINARY, turns.SLOW):
         assert turns.in_turn(lambda: 42, level) == 42
     assert sum(work.n_starts for work in large) == 2
-    budget.used = 500e6
+    budget.used = 400e6
     for work in large:
         work.release.set()
     until(lambda: all(work.job.done and not work.job.error for work in large))
@@ -100,7 +100,7 @@ def test_large_work_starts_only_if_its_claim_fits_and_never_locks_out_small_work
 
 def test_large_work_takes_turns_where_there_is_room_for_one(budget, start, monkeypatch):
     monkeypatch.setattr(turns, "SLICES", (1, 1, 0.005, 0.005))
-    budget.used = 1000e6
+    budget.used = 500e6
     first, second = start(n_units=2000), start(n_units=2000)
     until(lambda: min(first.n_starts, second.n_starts) >= 2)
 
@@ -128,6 +128,16 @@ def test_work_that_would_not_fit_alone_is_refused_before_it_starts(budget, start
     assert (work.job.error, work.n_starts) == (memory.TOO_LARGE, 0)
     with memory.for_units(2000), pytest.raises(ValueError, match="more memory"):
         next(pool.in_background(abs, [1]))
+
+
+def test_work_is_not_refused_while_it_has_large_work_to_wait_for(budget, monkeypatch):
+    monkeypatch.setattr(memory, "REFUSE_AFTER_SECONDS", 0)
+    budget.used = budget.size
+    assert not budget.claim("first", memory.LARGE)
+    budget.used = 0
+    assert budget.claim("second", memory.LARGE)
+    budget.refuse_if_hopeless("first")
+    budget.release("second")
 
 
 def test_the_cache_gives_way_before_any_work_does(budget):
