@@ -49,8 +49,7 @@ class Units extends Block {
   constructor(...given) {
     super(...given);
     // The disc leaves room at its sides for what leads in and out.
-    if (this.spec.title && !this.setting.isNarrow) this.fit(1, 0.66);
-    else this.fit(1);
+    this.fit(1, this.spec.title && !this.setting.isNarrow ? 0.66 : 1);
     const [[x, y], count] = [this.centre, this.spec.places.length];
     this.radius = this.width / 2;
     this.size = clamp((0.42 * this.radius) / Math.sqrt(count), 2.5, 11);

@@ -60,7 +60,7 @@ class Wires extends Link {
     this.reach = Math.hypot(...this.port.map((at, i) => at - units.centre[i])) + 0.4 * units.radius;
     const aside = 12 + 3.7 * (this.spec.label?.length ?? 0);
     const [x, y] = this.port;
-    this.labelAt = axis ? [x + aside + 25, y + 12 * Math.sign(units.centre[1] - y)] : [x + aside * Math.sign(units.centre[0] - x), units.centre[1] - 0.6 * units.radius];
+    this.labelAt = axis ? [x + (source.units ? 0 : aside + 25), y + 24 * Math.sign(units.centre[1] - y)] : [x + aside * Math.sign(units.centre[0] - x), units.centre[1] - 0.6 * units.radius];
   }
 
   drawStill(pen) {
@@ -98,7 +98,7 @@ class Band extends Link {
     const end = target.centre.map((at, i) => at + (i === axis ? -0.85 * target.radius : offset));
     this.width = whole * spec.share;
     this.points = swerve(port(source, target, axis), end, axis);
-    this.labelAt = along(this.points, 0.42);
+    this.labelAt = along(this.points, axis ? 0.25 : 0.42);
   }
 
   #shifted(by) {

@@ -24,7 +24,7 @@ _CLOSED_LOOP = (
     _ONE_RUN[1],
 )
 _NO_READOUT = (
-    '"input units probe" 1fr / 1fr 2.5fr 1fr',
+    '". units" 1fr "input units" 3fr "probe units" 2.2fr / 1fr 2.6fr',
     '"input" 1fr "units" 3.2fr "probe" 1fr / 1fr',
 )
 _TWO_RUNS = (
