@@ -178,7 +178,8 @@ export class Board {
     this.#showValues();
     const style = getComputedStyle(this.element);
     const theme = { ink: style.getPropertyValue("--ink"), paper: style.getPropertyValue("--paper") };
-    const isHeld = this.hand.isDown;
+    // A draft keeps its axes after the release too: a whole redraw would delay the exact result.
+    const isHeld = this.hand.isDown || Boolean(this.#body("draft"));
     for (const panel of this.#panels.values()) {
       if (!this.channel.parts.has(panel.part)) continue; // its old picture stays, dimmed
       if (panel.play) panel.play(this.channel.parts);
@@ -221,6 +222,7 @@ export class Board {
     this.status.element.classList.toggle("esn-stale", !error && ["diagnoses", "notes"].some((name) => stale.includes(name)));
     this.stage.classList.toggle("esn-failed", Boolean(error));
     this.stage.classList.toggle("esn-busy", Boolean(busy));
+    this.stage.classList.toggle("esn-following", this.hand.isMoving && !busy && !error);
     this.stage.classList.toggle("esn-draft", Boolean(this.#body("draft")));
     this.stage.ariaBusy = Boolean(busy) || this.channel.waiting || this.hand.isMoving || !this.#hasPlotly;
     const [text, bar] = this.progress.children;
