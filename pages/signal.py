@@ -85,6 +85,7 @@ PAGE = SignalPage(
     tabs={
         "Overview": [["signals", "reconstruction"], ["layers", "clean"]],
         "Data": [["preview"], ["whole"]],
+        "Network": [["network"]],
         "Features": [["features", ["maps", "scores"]]],
     },
     equations=EQUATIONS,

@@ -87,6 +87,8 @@ def test_the_bands_are_the_shares_and_the_passes_are_those_of_the_recall():
         ("embedding", {"label": True, "n_units": 30}, {"recalled": "position"}),
         ("embedding", {"balancing": False, "alpha_image": 1e-3, "n_units": 30}, {}),
         ("speech", {"recurrent": True, "pitch": True, "n_units": 30}, {}),
+        ("signal", {"distortion": "warp"}, {}),
+        ("signal", {"method": "paper", "n_units": 20}, {"channel": 5}),
         ("table", {"n_units": 30}, {}),
     ],
 )
@@ -99,3 +101,12 @@ def test_every_scene_is_complete_off_the_usual_settings(experiment, changes, vie
                 *found["blocks"]
             }
             assert all(block in layout for block in found["blocks"] for layout in found["layouts"])
+
+
+@pytest.mark.parametrize("changes", [{"column": ["a", "b"]}, {"column": ["a"], "target": ["b"]}])
+def test_a_cascade_shows_its_first_reservoir_also_for_several_columns(changes, tmp_path):
+    wave = np.sin(np.arange(900) / 5)
+    np.savetxt(tmp_path / "f.csv", np.c_[wave, wave**3], delimiter=",", header="a,b", comments="")
+    found = scene("signal", view={"channel": 2}, file=tmp_path / "f.csv", n_units=12, **changes)
+    assert states(found).shape[1] == len(wires(found, "units", "output")) == 12
+    assert states(found).std(axis=0).min() > 0.01

@@ -86,7 +86,7 @@ def _fit(s: Settings, *, linear: bool) -> Cascade:
     return _unfitted(s, linear=linear).fit(inputs, targets, times)
 
 
-_fitted = stage(_fit)
+fitted = stage(_fit)
 
 
 def _on_clock_of(u: Distorted, target: Array, is_learnt: Array) -> Array:
@@ -103,7 +103,7 @@ def outcome(s: Settings, *, linear: bool) -> Outcome:
     inputs = [u.values] if linear or data.second else [u.values, test.target]
     truth, estimates, errors = data.clean.values[data.split + scored], list[Array](), []
     # No draft is asked for again, and weighing a model for the cache takes a millisecond.
-    for outputs in (_fit if is_draft() else _fitted)(s, linear=linear).staged_predict(inputs):
+    for outputs in (_fit if is_draft() else fitted)(s, linear=linear).staged_predict(inputs):
         estimates[1:] = [data.clean.unscaled(u.align(outputs[0])[start:])]
         errors.append(nrmse(truth, estimates[-1][scored]))
     of_clean = data.clean.unscaled(outputs[1][start:]) if len(inputs) > 1 else None
@@ -120,7 +120,7 @@ def layer_names(s: Settings) -> list[str]:
 
 def model(s: Settings) -> Cascade:
     """As if it had been fitted on the user's own columns."""
-    data, made = series(s), copy(_fitted(s, linear=False))
+    data, made = series(s), copy(fitted(s, linear=False))
     made.input_mean_ = data.given.unscaled(made.input_mean_)
     made.input_scale_ = made.input_scale_ * data.given.scale
     made.target_mean_ = data.clean.unscaled(made.target_mean_)

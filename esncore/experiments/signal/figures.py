@@ -15,6 +15,7 @@ from esncore.experiments.shared import recovery
 from esncore.experiments.shared.own_table import counted, sheet_names
 from esncore.experiments.signal import cascade, experiment, pairs, paper, sources
 from esncore.experiments.signal.data import Series, series
+from esncore.experiments.signal.network_view import NETWORK
 from esncore.experiments.signal.settings import Settings
 from esncore.experiments.stages import stage
 from esncore.figures import colors, invariance, parts, signs
@@ -263,6 +264,7 @@ def limits(s: Settings) -> dict[str, float]:
 
 
 PLOTS = {
+    "network": NETWORK,
     "signals": Plot(
         "What goes in",
         "The start of the held-out stretch. The model gets only the input, in orange.",

@@ -39,7 +39,9 @@ def recurrent(block: str, weights: Array) -> Link:
 def fixed(source: str, target: str, weights: Array, label: str = "") -> Link:
     """(n, D) weights into the units. Even very weak ones stay in sight."""
     ends, sizes = _fan(weights)
-    return _wires(source, target, ends, 0.4 * (sizes > 0) + np.sqrt(np.minimum(sizes, 2)), label=label)
+    return _wires(
+        source, target, ends, 0.4 * (sizes > 0) + np.sqrt(np.minimum(sizes, 2)), label=label
+    )
 
 
 def learned(source: str, target: str, weights: Array, label: str = "", **more: Any) -> Link:
