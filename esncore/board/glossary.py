@@ -17,7 +17,7 @@ def _term(word: str, meaning: str, pattern: str = "") -> Term:
 
 TERMS = (
     _term("Unit", "A simple artificial neuron. It holds one number, its state."),
-    _term("Weight", "The strength of one wire between units."),
+    _term("Weight", "The strength of one wire, between units or from a unit to the output."),
     _term("Reservoir", "Units that are wired to each other at random, and never trained."),
     _term("Readout", "The learned part: it multiplies each unit by a weight, and adds them up."),
     _term("Echo state network", "A fixed reservoir with a learned readout."),
@@ -25,7 +25,7 @@ TERMS = (
     _term("Washout", "The first steps of a run. They still depend on the start, and are not used."),
     _term("Ridge", "A penalty on large weights in training.", "ridge|regulari[sz]ation"),
     _term("Spectral radius", "How strongly the units feed each other.", "radius"),
-    _term("Leak rate", "How fast a unit follows its input.", "leak"),
+    _term("Leak rate", "How fast a unit follows: the share of its state that it replaces.", "leak"),
     _term("tanh", "The S-shaped curve with which a unit squashes its input into −1 to 1."),
     _term("Saturated", "Stuck near −1 or 1, where a unit hardly reacts.", r"saturat\w+"),
     _term("Feature", "A weighted sum of units, which picks out one thing about the input."),

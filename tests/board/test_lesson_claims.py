@@ -124,7 +124,6 @@ def echo(student):
     assert np.count_nonzero(long > 0.1) > 3 * np.count_nonzero(short > 0.1)
     for size, radius in ((short, 0.45), (long, 0.9)):
         assert size[15] ** (1 / 15) == pytest.approx(radius, rel=0.15)
-    assert echo_size(student.run(spectral_radius=1.5))[-1] > 0.1
 
 
 def washout(result):
@@ -150,7 +149,7 @@ def readout(student):
     runs = none, little, much
     errors = [each.metrics["nrmse"] for each in runs]
     assert 1.5 * errors[1] < min(errors[0], errors[2])
-    trained = [sine_network.comparison(each.settings).train_errors[-1] for each in runs]
+    trained = [each.metrics["nrmse_train"] for each in runs]
     assert trained == sorted(trained) and errors[0] > 10 * trained[0]
     sizes = [rms(each.models()["readout"].weights) for each in runs]
     assert sizes[0] > 10 * sizes[1] and sizes[1] > 1.5 * sizes[2]

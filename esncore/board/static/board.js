@@ -55,6 +55,12 @@ export class Board {
     this.hand = new Hand(this.element, { signal, onRest: () => this.refresh(), onRelease: () => this.#paintSoon() });
     this.channel.circumstances = () => ({ is_dragging: this.hand.isMoving, listening: this.#players?.chosen ?? "" });
     addEventListener("keydown", (event) => this.#pressKey(event), { signal });
+    // What unfolds over the plots folds again at Escape, or at a click elsewhere.
+    const fold = ({ key, target }) => {
+      const unfolded = [...this.element.querySelectorAll(".esn-line details[open]")];
+      unfolded.filter((each) => (key ? key === "Escape" : !each.contains(target))).forEach((each) => (each.open = false));
+    };
+    for (const kind of ["keydown", "pointerdown"]) addEventListener(kind, fold, { signal });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.refresh(), { signal });
     host.plotly.then(() => {
       this.#hasPlotly = true;

@@ -80,7 +80,7 @@ def echo(s: Settings, view: BaseSettings) -> Figure:
         parts.line(size / peak, "Size over all units", colors.INK, width=2.5, compare=True),
     ]
     x = parts.axis("Steps after the pulse", (0, ECHO_STEPS - 1))
-    return parts.figure(lines, x, parts.axis("Echo / its peak", including=(-1.5, 1.5)))
+    return parts.figure(lines, x, parts.axis("Echo size", including=(-1.5, 1.5)))
 
 
 def eigenvalues(s: Settings, view: BaseSettings) -> Figure:

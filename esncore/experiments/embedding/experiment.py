@@ -57,7 +57,7 @@ METRICS = {
     ),
     "own_class_rate": Metric(
         "Among own kind",
-        "The share of unseen digits that land on the map among others of the same digit.",
+        "The share of unseen digits that land on the map among their own kind; 1 is all.",
         True,
     ),
     "label_accuracy": Metric(

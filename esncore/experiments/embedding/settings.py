@@ -33,7 +33,7 @@ class Settings(BaseSettings):
         ),
     ] = 0.5
     label: Annotated[
-        bool, Switch("Add the label", "Make the digit's class a third modality.", group="Network")
+        bool, Switch("Add the label", "Also tell it which digit this is.", group="Network")
     ] = False
     label_share: Annotated[
         float,

@@ -25,8 +25,9 @@ def share(label: str, help: str, symbol: str = "", needs: Needs | None = None) -
 
 def alpha(modality: str, needs: Needs | None = None) -> Number:
     help = f"Keeps the weights that read out the {modality} small. Too little amplifies errors."
+    label = f"{modality[0].upper()}{modality[1:]} ridge"
     return Number(
-        f"α of {modality}", help, 1e-3, 1e4, log=True, group="Regularization", needs=needs or {}
+        label, help, 1e-3, 1e4, log=True, symbol="α", group="Regularization", needs=needs or {}
     )
 
 

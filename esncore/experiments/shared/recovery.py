@@ -34,8 +34,8 @@ METRICS = {
     ),
     "nrmse_linear": Metric(
         "Linear filter",
-        "The error of a linear filter with short and long memory, trained on the same data. It "
-        "is what you get with no reservoir.",
+        "The error of a simple method with no reservoir: a weighted sum of the recent input and "
+        "of its running averages, trained on the same data. The network should beat it.",
     ),
     "nrmse_pca": Metric("With PCA", "The error with as many principal components instead."),
     "nrmse_raw": Metric("Raw units", "The error with as many of the units themselves instead."),
@@ -43,7 +43,7 @@ METRICS = {
 }
 Strength = Annotated[
     float,
-    Number("Strength", "How large the distortion is; 1 is the paper's.", 0, 2, group="Data"),
+    Number("Strength", "How large the drift or other distortion is.", 0, 2, group="Data"),
 ]
 Speed = Annotated[
     float,

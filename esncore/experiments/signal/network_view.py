@@ -57,7 +57,9 @@ def _draw(s: Settings, view: Any) -> Figure:
         reservoir,
         states,
         traces("Input", "" if s.is_paper else "filtered on the way in", distorted),
-        traces("Output", "over the truth" if s.is_paper else "after all layers", truth, found),
+        traces(
+            "Output", "grey is the right answer" if s.is_paper else "after all layers", truth, found
+        ),
         weights,
         n_units=n_units,
         title="Reservoir" if s.is_paper else "The cascade's first reservoir",

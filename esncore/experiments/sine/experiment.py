@@ -9,7 +9,7 @@ import numpy as np
 
 from esncore.arrays import Array
 from esncore.data.alignment import align_steps
-from esncore.experiments.experiment import Diagnosis, Experiment
+from esncore.experiments.experiment import Diagnosis, Experiment, Metric
 from esncore.experiments.shared import recovery, recovery_checks
 from esncore.experiments.sine.baseline import linear_error
 from esncore.experiments.sine.data import held_out_pair
@@ -54,7 +54,8 @@ def models(s: Settings) -> dict[str, Any]:
 
 
 def measure(s: Settings) -> dict[str, float]:
-    return recovery.with_baseline(comparison(s).metrics(s.n_features), lambda: linear_error(s))
+    found = recovery.with_baseline(comparison(s).metrics(s.n_features), lambda: linear_error(s))
+    return found | {"nrmse_train": float(comparison(s).train_errors[: s.n_features][-1])}
 
 
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
@@ -82,7 +83,8 @@ EXPERIMENT = Experiment(
     "A random network finds a sine wave under a drift, with features that ignore the drift.",
     Settings,
     measure,
-    recovery.METRICS,
+    recovery.METRICS
+    | {"nrmse_train": Metric("On the example", "The error on the waves that it learned from.")},
     best,
     diagnose=diagnose,
     arrays=arrays,

@@ -27,7 +27,7 @@ def one_run(s: Settings, view: Any) -> Figure:
         network.reservoir(s),
         states,
         traces("Input", "a wave, distorted", given, including=(-3, 3)),
-        traces("Output", "over the true wave", clean, found, including=(-2, 2)),
+        traces("Output", "grey is the right answer", clean, found, including=(-2, 2)),
         readout.weights,
         n_units=s.n_units,
     )

@@ -73,10 +73,11 @@ def warm_up() -> None:
 
 METRICS = {
     "lsd_db": Metric(
-        "Our error, dB", "How far our sound is from the true one, in decibels (LSD): 0 is perfect."
+        "Our error, dB",
+        "How far our sentences are from the true ones, on average, in decibels (LSD): 0 is perfect.",
     ),
     "lsd_db_classic": Metric(
-        "Classic, dB", "The same for the classic method, from the audio library librosa."
+        "librosa, dB", "The same for the classic method, from the audio library librosa."
     ),
     **error_metrics("mfcc_nmse", "MFCC", "Mean squared error of the normalised MFCCs"),
     **error_metrics(
