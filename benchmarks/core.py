@@ -20,8 +20,8 @@ from sklearn.linear_model import Ridge
 
 from benchmarks import peers
 from benchmarks.table import Row, best_time, print_table, versus
-from esncore import InvariantFeatures, Reservoir
-from esncore.data import spectra
+from esncore import Forecaster, InvariantFeatures, Reservoir
+from esncore.data import chaos, spectra
 from esncore.experiments import speech
 from esncore.experiments.speech import data as speech_data
 from esncore.experiments.speech.decoders import decode
@@ -85,6 +85,16 @@ def error_curve() -> Row:
     work, peer = "features and held-out errors for K = 1 to 500", f"{one * 1e3:.0f} ms, one Ridge"
     cost = f"{ours / one:.2f} of its cost"
     return Row(work, f"{ours * 1e3:.0f} ms", peer, cost, "at most 2", ours <= 2 * one)
+
+
+def closed_loop(n_units: int, n_steps: int = 10_000) -> Row:
+    series = chaos.lorenz(5000)
+    settings = {"spectral_radius": 0.9, "leak_rate": 0.5, "input_scale": 0.5, "ridge": 1e-6}
+    ours = Forecaster(n_units, **settings).fit(series)
+    theirs = peers.closed_loop(ours, series, n_steps)
+    seconds = best_time(partial(ours.forecast, n_steps))
+    work = f"{n_steps} steps of Lorenz on its own output, {n_units} units, float64"
+    return versus(work, seconds, {"reservoirpy": best_time(theirs)}, 10)
 
 
 def speech_decoding() -> Row:
@@ -179,6 +189,8 @@ ROWS: dict[str, Callable[[], Row]] = {
     "long-uncut-float64": partial(states, 3, 500, (20_000, 1), np.float64, spectral_radius=1.3),
     "dense-500": partial(states, 3, 500, (32, 200, 20), fan_in=None),
     "dense-odd": partial(states, 3, 333, (37, 201, 7), fan_in=None),
+    "closed-loop-300": partial(closed_loop, 300),
+    "closed-loop-1000": partial(closed_loop, 1000),
     "digit-fit": digit_fit,
     "error-curve": error_curve,
     "speech-decoding": speech_decoding,

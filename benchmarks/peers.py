@@ -12,7 +12,7 @@ from jax.experimental.sparse import BCOO
 from reservoirpy import nodes
 from reservoirpy.jax import nodes as jax_nodes
 
-from esncore import Reservoir
+from esncore import Forecaster, Reservoir
 
 Work = Callable[[], Any]
 
@@ -40,6 +40,24 @@ def modes(ours: Reservoir, u: Any) -> dict[str, Work]:
         found["reservoirpy, all cores"] = partial(node.run, wide, workers=-1)
     found["reservoirpy JAX"] = _jax(ours, u)
     return found
+
+
+def closed_loop(ours: Forecaster, series: Any, n_steps: int) -> Work:
+    """Our reservoir's weights with its own readout, stepped node by node: its quickest way."""
+    (loop,), series = ours.loops_, ours.scaling_.standardized(series)
+    reservoir, readout = (
+        reservoirpy_node(loop.network.reservoir, np.float64),
+        nodes.Ridge(loop.ridge),
+    )
+    readout.fit(reservoir.run(series[:-1]), series[1:], warmup=300)
+
+    def run() -> Any:
+        path = np.tile(series[-1], (n_steps + 1, 1))
+        for step in range(n_steps):
+            path[step + 1] = readout.step(reservoir.step(path[step]))
+        return path
+
+    return run
 
 
 def _jax(ours: Reservoir, u: Any) -> Work:

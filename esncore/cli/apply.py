@@ -16,6 +16,9 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("models", type=Path, help="a run's models.esn, or the folder that has it")
     parser.add_argument("file", type=Path, help="a file with the columns that the model takes")
     parser.add_argument("--out", type=Path, metavar="OUT.csv", required=True, help="where to write")
+    parser.add_argument(
+        "--steps", type=int, default=0, metavar="N", help="for a forecast: add N rows past the end"
+    )
     group = parser.add_argument_group("reading the file (by default as in training)")
     add_flags(group, ReadingSettings, with_defaults=False)
     options = parser.parse_args(arguments)
@@ -29,7 +32,7 @@ def main(arguments: list[str]) -> None:
     if options.out.exists() and any(map(options.out.samefile, (models, options.file))):
         raise ValueError(f"The output would replace {options.out}; choose another name for --out.")
     with progress_bar():
-        applied = apply_models(saved, file, **reading)
+        applied = apply_models(saved, file, options.steps, **reading)
         with replacing(options.out) as out:
             out.writelines(applied.csv_pieces())
     print(*applied.notes, sep="\n")

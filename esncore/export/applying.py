@@ -1,6 +1,6 @@
 """Applies a run's model to another file: a row of output for each of the file's rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from esncore.data.readers.cells import listed, quoted
 from esncore.data.readers.series import NOT_NUMBERS
 from esncore.data.time_columns import is_time_name
 from esncore.experiments.column_map import ColumnMap, Reading
+from esncore.experiments.shared.later_times import later_times
 from esncore.experiments.shared.own_table import Table, counted, sheet_names
 from esncore.experiments.shared.series_files import read_rows
 from esncore.experiments.shared.timeline import in_time_order
@@ -48,9 +49,16 @@ class Applied:
             yield piece if table.num_columns > 1 else _with_quoted_gaps(piece)
 
 
-def apply_models(models: Any, file: UserFile, **reading: Any) -> Applied:
-    """`models` is what a run saved. `reading` overrides fields of the run's `Reading`."""
+def apply_models(models: Any, file: UserFile, n_steps: int = 0, **reading: Any) -> Applied:
+    """`models` is what a run saved. `reading` overrides fields of the run's `Reading`.
+
+    A forecaster adds `n_steps` rows past the file's end.
+    """
     model, maps = _model_and_maps(models)
+    if n_steps and not hasattr(model, "forecast"):
+        raise ValueError(
+            "Only the model of `esncore run forecast` goes past the end; drop --steps."
+        )
     trained = maps[0].reading
     table = _read(file, trained, reading)
     pairs = [(each, _namesakes(table, each.inputs)) for each in maps]
@@ -82,7 +90,30 @@ def apply_models(models: Any, file: UserFile, **reading: Any) -> Applied:
     ]
     notes += [diagnosis.message for diagnosis in table.diagnoses(used)]
     dates = {} if table.times is None else {table.time_name: table.times}
-    return Applied(dates | {name: table.columns[name] for name in times} | outputs, notes)
+    columns = dates | {name: table.columns[name] for name in times} | outputs
+    if n_steps:
+        columns = _continued(columns, steps, outputs, model.forecast(n_steps, steps.stack(used)))
+        notes.append(f"Added past the end: {counted(n_steps, 'row')}.")
+    return Applied(columns, notes)
+
+
+def _continued(
+    columns: dict[str, Array], steps: Table, outputs: Iterable[str], forecast: Array
+) -> dict[str, Array]:
+    """`columns` with the forecast's rows after them. Of their times, those that set the order."""
+    ahead = dict(zip(outputs, forecast.T, strict=True))
+    if steps.times is not None:
+        known = {name: steps.columns.get(name, steps.times) for name in columns.keys() - ahead}
+        clocks = [
+            n
+            for n, v in known.items()
+            if v.dtype.kind == steps.times.dtype.kind and pd.Index(v).equals(pd.Index(steps.times))
+        ]
+        ahead |= dict.fromkeys(clocks, later_times(steps.times, len(forecast)))
+    return {
+        name: np.concatenate([values, ahead.get(name, np.full(len(forecast), None, values.dtype))])
+        for name, values in columns.items()
+    }
 
 
 def _model_and_maps(models: Any) -> tuple[Any, Sequence[ColumnMap]]:
@@ -135,7 +166,7 @@ def _notes(table: Table, used: list[str], outputs: dict[str, Array]) -> Iterator
     has_gap = np.any([np.isnan(table.columns[name]) for name in used], axis=0)
     is_empty = np.any([np.isnan(values) for values in outputs.values()], axis=0)
     if count := int(np.sum(has_gap & ~is_empty)):
-        yield f"The input has a gap, bridged by a straight line, in {counted(count, 'row')}."
+        yield f"The input has a gap, which is filled in, in {counted(count, 'row')}."
     if count := int(is_empty.sum()):
         first = quoted(next(name for name, values in outputs.items() if np.isnan(values).any()))
         yield f"Left empty, as in {first}, for want of usable input: {counted(count, 'row')}."

@@ -56,11 +56,14 @@ def claims(check):
 
 
 def test_every_lesson_has_its_claims_checked():
-    assert set(CLAIMS) == set(COURSE)
+    """Those on forecasting have theirs in test_forecast_lessons.py."""
+    assert set(CLAIMS) == {name for name, each in COURSE.items() if each.experiment != "forecast"}
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("name", COURSE)
+@pytest.mark.parametrize(
+    "name", [name for name, each in COURSE.items() if each.experiment != "forecast"]
+)
 def test_claims(name, seed):
     CLAIMS[name](Student(COURSE[name], seed))
 

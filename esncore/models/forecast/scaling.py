@@ -52,6 +52,7 @@ def filled(series: Array) -> Array:
 
     A gap at the start holds the first value.
     """
-    is_known = ~np.isnan(series)
+    if (is_known := ~np.isnan(series)).all():
+        return series
     rows = np.where(is_known, np.arange(len(series))[:, None], is_known.argmax(axis=0))
     return np.take_along_axis(series, np.maximum.accumulate(rows), axis=0)

@@ -58,9 +58,9 @@ class Design(NamedTuple):
         return Network(tuple(sorted({*lags, *linear.lags})), reservoir, linear.difference)
 
 
-def autoregressions(validation: Validation) -> list[Trial]:
+def autoregressions(validation: Validation, highest_order: int | None = None) -> list[Trial]:
     """The series' next step from its last few, for each order that the data can bear."""
-    longest = max(1, _most_lags(validation))
+    longest = highest_order or max(1, _most_lags(validation))
     orders = {*_ORDERS, *(season + 1 for season in seasons(validation.series))}
     networks = [Network(tuple(range(1, n + 1))) for n in sorted(orders) if n <= longest]
     return [trial for each in networks for trial in validation.trials(each, _LINEAR_RIDGES)]
