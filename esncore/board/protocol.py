@@ -6,6 +6,7 @@ again at once, so progress, partial results and newer values all take this one p
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,7 +18,7 @@ from esncore.board import dialogs, uploads
 from esncore.board.controls import action_button
 from esncore.board.glossary import TERMS
 from esncore.board.links import Values, from_query
-from esncore.board.page import DISPLAY, Page, Task, pages
+from esncore.board.page import DISPLAY, Files, Page, Task, pages
 from esncore.board.parts import Part, part
 from esncore.board.state import PageState, Visitor
 from esncore.workers import memory
@@ -196,15 +197,17 @@ def _advance_job(
 
 
 def _work(page: Page, task: Task, job: Job) -> None:
-    with memory.for_units(_most_units(task.form.values)):
+    with _expecting(task.form.values, task.files):
         page.work(task, job)
 
 
-def _most_units(values: Values) -> int:
-    """Of the run, the pinned run, and the ends of a sweep's range."""
+def _expecting(values: Values, files: Files) -> AbstractContextManager[None]:
+    """The most units are those of the run, the pinned run, or an end of a sweep's range."""
     sizes = [value for name, value in values.items() if name.startswith("n_units")]
     pinned = from_query(values.get("pin", "")).get("n_units", [])
-    return int(max([0, *sizes, *(int(n) for n in pinned if n.isdecimal() and len(n) < 6)]))
+    sizes += [int(n) for n in pinned if n.isdecimal() and len(n) < 6]
+    uploaded = [file.content for file in files.values() if isinstance(file.content, bytes)]
+    return memory.expecting(max(sizes, default=0), sum(map(len, uploaded)))
 
 
 def _acted(page: Page, action: str, argument: Any, visitor: Visitor) -> dict[str, Any]:
@@ -223,7 +226,8 @@ def _acted(page: Page, action: str, argument: Any, visitor: Visitor) -> dict[str
 
 def _download(page: Page, action: str, argument: Any, visitor: Visitor, job: Job) -> None:
     """Making a file can be as much work as a run, so it takes its turn like one."""
-    with memory.for_units(_most_units(visitor.pages[page.name].form.values)):
+    form = visitor.pages[page.name].form
+    with _expecting(form.values, visitor.files(form)):
         job.publish(in_turn(partial(page.act, action, argument, visitor)))
 
 

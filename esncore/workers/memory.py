@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from typing import NamedTuple
 
 import psutil
 
@@ -26,6 +27,8 @@ REFUSE_AFTER_SECONDS = 3.0
 # A large run is nearly all matrices of units by units. At 2000 units it takes 400 to 880 MB.
 _BYTES_A_SQUARED_UNIT = 200
 _READING_BYTES_A_BYTE = 4
+# Between two reports, work on a file grows by up to this many times the file's size.
+_STEP_BYTES_A_BYTE = 3
 TOO_LARGE = (
     "This needs more memory than the server has for each of its visitors; use fewer units or a "
     "smaller file, or start esncore with a larger --memory."
@@ -33,21 +36,31 @@ TOO_LARGE = (
 _WORKERS_FRESH_SECONDS = 0.25
 _M_ARENA_MAX = -8
 _glibc = ctypes.CDLL("libc.so.6") if platform.libc_ver()[0] == "glibc" else None
-_expected: ContextVar[float] = ContextVar("expected", default=0.0)
+
+
+class Estimate(NamedTuple):
+    """The bytes that work needs free in order to start, and in order to take another step."""
+
+    start: float = 0
+    step: float = 0
+
+
+_estimate: ContextVar[Estimate | None] = ContextVar("estimate", default=None)
 
 
 @contextmanager
-def for_units(n_units: int) -> Iterator[None]:
-    """The block's work runs networks of up to this size, and so claims at least what they take."""
-    token = _expected.set(_BYTES_A_SQUARED_UNIT * n_units**2)
+def expecting(n_units: int, file_bytes: int = 0) -> Iterator[None]:
+    """The block's work runs networks of up to this size, on uploads of this size."""
+    step = _STEP_BYTES_A_BYTE * file_bytes
+    token = _estimate.set(Estimate(_BYTES_A_SQUARED_UNIT * n_units**2 + step, step))
     try:
         yield
     finally:
-        _expected.reset(token)
+        _estimate.reset(token)
 
 
-def expected_bytes() -> float:
-    return _expected.get()
+def estimate() -> Estimate:
+    return _estimate.get() or Estimate()
 
 
 class Budget:

@@ -124,10 +124,10 @@ def _batches(
     try:
         while waiting or mine:
             progress.report("")
-            if not budget.has_room():
+            if not budget.has_room(memory.estimate().step):
                 raise ValueError(memory.TOO_LARGE)
             while waiting and len(mine) <= n_workers and has_turn():
-                if not budget.claim(next_batch, memory.expected_bytes()):
+                if not budget.claim(next_batch, memory.estimate().start):
                     budget.refuse_if_hopeless(next_batch)
                     time.sleep(0 if mine else BATCH_SECONDS)
                     break

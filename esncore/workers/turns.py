@@ -70,9 +70,10 @@ def _admit() -> None:
 
 class _Turn:
     def __init__(self, level: int) -> None:
-        self.size, self.thread = memory.expected_bytes(), threading.current_thread()
-        # One step of large work takes seconds, during which it could not be moved down.
-        self.level = max(level, SLOW) if self.size >= memory.LARGE else level
+        self.size, self.step = memory.estimate()
+        self.thread = threading.current_thread()
+        # One step of a large network takes seconds, during which it could not be moved down.
+        self.level = max(level, SLOW) if self.size - self.step >= memory.LARGE else level
         self.started = self.processor_start = self.looked = 0.0
 
     @property
@@ -109,7 +110,7 @@ class _Turn:
         now = time.monotonic()
         if now - self.looked > _LOOK_EVERY_SECONDS:
             self.looked = now
-            if not memory.budget.has_room():  # so some claim was too small
+            if not memory.budget.has_room(self.step):  # so some claim was too small
                 if memory.budget.is_only_claim(self):
                     raise ValueError(memory.TOO_LARGE)
                 self.size = 2 * self.claim

@@ -20,7 +20,7 @@ class Work:
         self.job = Job(lambda job: self.take_turn(level, n_units))
 
     def take_turn(self, level, n_units):
-        with memory.for_units(n_units):
+        with memory.expecting(n_units):
             turns.in_turn(self.run, level)
 
     def run(self):
@@ -126,7 +126,7 @@ def test_work_that_would_not_fit_alone_is_refused_before_it_starts(budget, start
     work = start(n_units=2000)
     until(lambda: work.job.done)
     assert (work.job.error, work.n_starts) == (memory.TOO_LARGE, 0)
-    with memory.for_units(2000), pytest.raises(ValueError, match="more memory"):
+    with memory.expecting(2000), pytest.raises(ValueError, match="more memory"):
         next(pool.in_background(abs, [1]))
 
 
@@ -138,6 +138,19 @@ def test_work_is_not_refused_while_it_has_large_work_to_wait_for(budget, monkeyp
     assert budget.claim("second", memory.LARGE)
     budget.refuse_if_hopeless("first")
     budget.release("second")
+
+
+def test_work_on_a_large_file_stops_while_there_is_still_room_for_its_last_step(budget):
+    def grow():
+        while True:
+            budget.used += 500e6
+            time.sleep(0.03)
+            progress.report("")
+
+    with memory.expecting(50, 190_000_000), pytest.raises(ValueError, match="more memory"):
+        budget.used = 700e6
+        turns.in_turn(grow)
+    assert budget.used < budget.size
 
 
 def test_the_cache_gives_way_before_any_work_does(budget):
