@@ -74,7 +74,7 @@ def warm_up() -> None:
 METRICS = {
     "lsd_db": Metric(
         "Our error, dB",
-        "How far our sentences are from the true ones, on average, in decibels (LSD): 0 is perfect.",
+        "How far our sentences are from the true ones on average, in decibels (LSD): 0 is perfect.",
     ),
     "lsd_db_classic": Metric(
         "librosa, dB", "The same for the classic method, from the audio library librosa."
