@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import lapack
 
+from esncore import progress
 from esncore.arrays import Array
 
 # Gives a fresh array of these rows, in this float type.
@@ -180,6 +181,7 @@ def _running_sums(
     sums = _Sums(origin, 0, np.zeros(width), np.zeros((width, width)), np.zeros((n_targets, width)))
     # Each block takes rows from all over, so that the first is a fair sample.
     for rows in (slice(first, None, n_blocks) for first in range(n_blocks)):
+        progress.report("")
         block = read(rows, dtype)
         block -= origin
         roots = np.ones(len(block), dtype)
