@@ -242,4 +242,5 @@ def _advance_download(visitor: Visitor, wait: float) -> dict[str, Any]:
     if not visitor.downloads:
         return outcome
     step = f": {job.doing[0].lower()}{job.doing[1:]}" if job.doing and not is_done else ""
-    return outcome | {"busy": {"doing": f"Making the file{step}", "fraction": job.fraction}}
+    busy = {"doing": f"Making the file{step}", "fraction": job.fraction, "isMakingFile": True}
+    return outcome | {"busy": busy}

@@ -183,8 +183,9 @@ def test_a_download_shows_progress_leaves_the_page_live_and_can_be_cancelled(mon
 
     monkeypatch.setattr(files, "summary_json", slowly)
     client = Client("sine", "leak_rate=0.3").send(action=("download", "result.json"))
-    while client.reply["busy"] != {"doing": "Making the file: adding up", "fraction": 0.5}:
+    while client.reply["busy"]["doing"] != "Making the file: adding up":
         assert client.send().reply["busy"]
+    assert client.reply["busy"]["fraction"] == 0.5
     (job,) = client.visitor.downloads
     assert not client.press("Cancel download").reply["busy"]
     assert job.collect(60) == ({}, True)

@@ -100,6 +100,7 @@ def test_share_saves_one_file_that_fills_a_slides_frame(visit, tmp_path):
     dialog.get_by_label("Control").select_option("leak_rate")
     with lecturer.page.expect_download() as download:
         dialog.get_by_role("button", name="Save figure.html").click()
+        dialog.get_by_role("button", name="Cancel").wait_for()
     download.value.save_as(tmp_path / "figure.html")
 
     reader = visit(tmp_path.as_uri(), viewport={"width": 680, "height": 480}).open("figure.html")

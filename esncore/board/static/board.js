@@ -8,6 +8,7 @@
 //   open(href)             goes to another page
 //   plotly                 a promise of plotly.js
 //   uploads                a Map that outlives the board, in which it keeps uploaded files
+//   sharesPage             true if keys that are pressed outside the board are not meant for it
 import { Channel } from "./channel.js";
 import { ButtonRow, ControlPanel, control } from "./controls.js";
 import { Dialog } from "./dialog.js";
@@ -131,7 +132,7 @@ export class Board {
 
   #pressKey(event) {
     if (this.dialog.element.open || event.altKey || event.ctrlKey || event.metaKey) return;
-    const board = event.target.closest(".esn") ?? document.querySelector(".esn");
+    const board = event.target.closest(".esn") ?? (this.host.sharesPage ? null : this.element);
     const ownsArrows = event.target.closest("input, select, textarea, .esn-pad");
     if (board !== this.element || (ownsArrows && !event.key.startsWith("Page"))) return;
     if (this.buttons.tools.pressKey(event.key)) event.preventDefault();
@@ -233,6 +234,7 @@ export class Board {
     this.stage.ariaBusy = Boolean(busy) || this.channel.waiting || this.hand.isMoving || !this.#hasPlotly;
     const [text, bar] = this.progress.children;
     text.textContent = busy?.doing || "Computing";
+    this.dialog.showProgress(busy?.isMakingFile && busy);
     if (busy?.fraction == null) bar.removeAttribute("value");
     else bar.value = busy.fraction;
   }

@@ -18,6 +18,8 @@ export class Dialog {
 
   constructor({ act, tell }) {
     const download = (name) => el("button", { onclick: () => act(["download", name]) }, name);
+    const cancel = el("button", { onclick: () => act(["cancel", null]) }, "Cancel");
+    this.progress = el("p", { class: "esn-making", role: "status", hidden: "" }, el("span"), cancel);
     this.blocks = {
       text: (text) => el("p", {}, text),
       warning: (text) => el("p", { class: "esn-warning" }, text),
@@ -26,13 +28,15 @@ export class Dialog {
       downloads: (names) => el("div", { class: "esn-downloads" }, ...names.map(download)),
       hide: (options) => hiding(options, (names) => act(["share", names.join()])),
       apply: (maxBytes) => applying(maxBytes, (file) => act(["apply", file.name], file), tell),
-      figure: (choice) =>
-        figure(choice, (names) => {
-          act(["figure", names]);
-          this.element.close(); // the progress shows on the page behind
-        }),
+      figure: (choice) => figure(choice, (names) => act(["figure", names])),
       code,
     };
+  }
+
+  // The page's own progress is hidden behind the dialog.
+  showProgress(busy) {
+    this.progress.hidden = !busy;
+    if (busy) this.progress.firstChild.textContent = `${busy.doing}… ${busy.fraction ? `${Math.round(100 * busy.fraction)}% ` : ""}`;
   }
 
   show({ title, tabs }) {
@@ -47,7 +51,7 @@ export class Dialog {
     const header = el("header", {}, el("h2", {}, title), el("div", { class: "esn-tabs" }, ...buttons), close);
     this.element.ariaLabel = title;
     const focused = this.element.querySelector("input:focus")?.value;
-    this.element.replaceChildren(el("div", {}, header, body));
+    this.element.replaceChildren(el("div", {}, header, body, this.progress));
     choose(labels[0]);
     const box = [...body.querySelectorAll("input")].find((each) => each.value === focused);
     box?.closest("details").setAttribute("open", "");

@@ -4,9 +4,6 @@ import { el } from "../board/dom.js";
 import { Kernel } from "./kernel.js";
 
 document.head.append(el("link", { rel: "stylesheet", href: "./notebook.css" }));
-// A document's first board takes the keys that are pressed outside any board. Those are the
-// notebook's, so the first is an empty one.
-document.head.append(el("template", { class: "esn" }));
 
 export function render({ model, el: element }) {
   let board;
@@ -17,6 +14,7 @@ export function render({ model, el: element }) {
     open: (href) => kernel.tell("open", { href }),
     plotly: kernel.plotly(),
     uploads: new Map(),
+    sharesPage: true,
   };
   const back = el("button", { class: "esn-back", onclick: () => kernel.tell("back") });
   // JupyterLab takes keys for commands to the cell, unless the focused element itself has this mark.
