@@ -1,4 +1,4 @@
-"""The README's recording of a real drag: `python -m benchmarks.pictures`."""
+"""The README's recording of the network at work: `python -m benchmarks.pictures`."""
 
 import io
 from pathlib import Path
@@ -8,39 +8,46 @@ from PIL import Image
 
 from tests import driving
 
-RECORDING = Path(__file__).parents[1] / "docs" / "drag.gif"
-# A headless browser draws no mouse pointer.
-POINTER = """() => {
-  const dot = document.body.appendChild(document.createElement("div"));
-  dot.style.cssText = `position: fixed; z-index: 9999999; width: 30px; height: 30px; margin: -15px;
-    border-radius: 50%; background: #e69f0066; pointer-events: none`;
-  addEventListener("pointermove", (e) => (dot.style.inset = `${e.y}px auto auto ${e.x}px`), true);
+RECORDING = Path(__file__).parents[1] / "docs" / "network.gif"
+FRAME_MS = 70
+# A screenshot takes longer than a frame, so the page's clock is wound by hand.
+HOLD_THE_CLOCK = """() => {
+  let [now, next] = [performance.now()];
+  window.requestAnimationFrame = (tick) => void (next = tick);
+  window.wind = (ms) => next?.((now += ms));
 }"""
 
 
-def record(visitor, element, places):
-    """A frame for each (x, y) share of the element's box, once its plots are drawn."""
-    visitor.page.evaluate(POINTER)
-    box, mouse = element.bounding_box(), visitor.page.mouse
-    for index, (x, y) in enumerate(places):
-        mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+def record(visitor, path, control, stops):
+    """A frame for each share of the control's slider, which a real mouse drags there."""
+    page = visitor.open(path).page
+    page.locator("[data-block=probe] button").click()
+    box = visitor.control(control).locator("input[type=range]").bounding_box()
+    page.evaluate(HOLD_THE_CLOCK)
+    page.wait_for_timeout(200)
+    for index, share in enumerate(stops):
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
         if index == 0:
-            mouse.down()
-        yield Image.open(io.BytesIO(visitor.rest().page.screenshot())).convert("RGB")
-    mouse.up()
+            page.mouse.down()
+        while page.locator(".esn-stage").get_attribute("aria-busy") == "true":
+            page.wait_for_timeout(50)
+        page.wait_for_timeout(50)
+        page.evaluate(f"wind({FRAME_MS})")
+        picture = page.screenshot(clip={"x": 10, "y": 48, "width": 1260, "height": 530})
+        yield Image.open(io.BytesIO(picture)).convert("RGB").resize((1008, 424), Image.LANCZOS)
+    page.mouse.up()
 
 
 def main():
     with driving.chromium() as browser, driving.dashboard() as server:
-        visitor = driving.Visitor(browser, server.url).open("sine")
-        slider = visitor.control("leak_rate").locator("input[type=range]")
-        frames = list(record(visitor, slider, [(x, 0.5) for x in np.linspace(0.69, 0.1, 22)]))
-        pad = visitor.open("embedding").page.locator(".esn-pad")
-        turns = np.linspace(0, 2 * np.pi, 30)
-        circle = zip(0.5 + 0.3 * np.cos(turns), 0.5 + 0.3 * np.sin(turns), strict=True)
-        frames += record(visitor, pad, circle)
-    first, *rest = (frame.quantize(128, Image.Quantize.FASTOCTREE) for frame in frames)
-    first.save(RECORDING, save_all=True, append_images=rest, duration=140, loop=0)
+        visitor = driving.Visitor(browser, server.url, color_scheme="dark")
+        stops = np.interp(
+            np.arange(72), [0, 18, 34, 40, 56, 71], [0.45, 0.45, 0.1, 0.1, 0.45, 0.45]
+        )
+        frames = list(record(visitor, "", "spectral_radius", stops))
+    palette = frames[len(frames) // 8].quantize(255, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(RECORDING, save_all=True, append_images=rest, duration=FRAME_MS, loop=0)
 
 
 if __name__ == "__main__":

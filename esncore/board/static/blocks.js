@@ -77,11 +77,11 @@ class Units extends Block {
     const { ink, paper, picked } = this.setting;
     const lit = this.units.map((at, unit) => [at, this.level(step, unit)]);
     const colorOf = (level) => (level < 0 ? NEGATIVE : POSITIVE);
-    for (const [at, level] of lit) glow(pen, at, 2.5 * this.size, colorOf(level), Math.abs(level));
+    for (const [at, level] of lit) glow(pen, at, 2.5 * this.size, colorOf(level), Math.abs(level) ** 0.8);
     for (const [at, level] of lit) {
       dot(pen, at, this.size + 0.8, ink, 0.35);
       dot(pen, at, this.size, paper);
-      dot(pen, at, this.size, colorOf(level), Math.abs(level) ** 0.6);
+      dot(pen, at, this.size, colorOf(level), Math.abs(level) ** 0.5);
     }
     if (picked !== undefined) ring(pen, this.units[picked], this.size + 3, ink, 2);
   }
