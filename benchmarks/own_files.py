@@ -1,8 +1,10 @@
-"""CPU time and peak memory of `signal` on large files, and the time to refuse oversized ones.
+"""CPU time and peak memory of `signal` and `apply` on large files, and the time to refuse one.
 
-Run `python benchmarks/own_files.py` on Linux. Each file gets a fresh process.
+Run `python benchmarks/own_files.py [WORD ...]` on Linux. Words pick the files whose names have
+them, or `apply`. Each file gets a fresh process.
 """
 
+import os
 import resource
 import subprocess
 import sys
@@ -11,6 +13,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import soundfile
 
 from esncore.data import examples, read_audio, read_series  # noqa: F401  (not timed)
@@ -65,12 +68,29 @@ def measure(path: Path) -> str:
     )
 
 
-def main() -> None:
+def apply(folder: Path, experiment: str, columns: dict[str, np.ndarray]) -> str:
+    """The whole command on a million rows, start-up included."""
+    frame = pd.DataFrame({name: np.resize(v, 10**6).round(4) for name, v in columns.items()})
+    frame.index = pd.date_range("2024", periods=len(frame), freq="s", name="date")
+    frame.to_csv(file := folder / "million.csv")
+    esncore = [sys.executable, "-m", "esncore"]
+    run = ["run", experiment, "--no-figures", "--out", folder / experiment]
+    subprocess.run([*esncore, *run], check=True, stdout=subprocess.DEVNULL)
+    command = [*esncore, "apply", folder / experiment, file, "--out", folder / "out.csv"]
+    *_, used = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    seconds, peak = used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+    return f"apply, {experiment}: {seconds:.1f} s, peak {peak:.0f} MB"
+
+
+def main(words: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for name in CASES:
+        for name in (name for name in CASES if all(word in name for word in words)):
             for step in ("write", "measure"):
                 subprocess.run([sys.executable, __file__, step, Path(folder, name)], check=True)
             Path(folder, name).unlink()
+        if words in ([], ["apply"]):
+            print(apply(Path(folder), "signal", {"ECG (mV)": examples.heartbeat()["ECG (mV)"]}))
+            print(apply(Path(folder), "table", dict(list(examples.robot_arm().items())[:2])))
 
 
 if __name__ == "__main__":
@@ -79,5 +99,5 @@ if __name__ == "__main__":
             CASES[Path(path).name](Path(path))
         case ["measure", path]:
             print(measure(Path(path)))
-        case _:
-            main()
+        case words:
+            main(words)

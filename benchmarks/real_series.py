@@ -2,7 +2,8 @@
 
 Run `python -m benchmarks.real_series FOLDER [--seeds N] [--only tuned|reported] [NAME=VALUE ...]`.
 The folder holds the public tables that docs/signal.md names. The series were split before the
-cascade was designed, and only the first group shaped it.
+cascade was designed, and its settings were chosen on the first group. The office's CO2 joined that
+group when a fault that it showed was mended; docs/signal.md has the details.
 """
 
 import argparse
@@ -22,7 +23,7 @@ GROUPS = {
         "co2_trailing_comma.csv": ["interpolated"],
         BEIJING: ["pm2.5", "PRES"],
         AIR: ["T", "PT08.S1(CO)"],
-        OFFICE: ["Temperature"],
+        OFFICE: ["Temperature", "CO2"],
         GISS: ["DJF"],
     },
     "reported": {
@@ -30,7 +31,7 @@ GROUPS = {
         "SN_m_tot_V2.0.csv": ["4"],
         BEIJING: ["TEMP", "DEWP", "Iws"],
         AIR: ["RH", "C6H6(GT)", "NOx(GT)"],
-        OFFICE: ["CO2", "Humidity", "Light"],
+        OFFICE: ["Humidity", "Light"],
         GISS: ["J-D"],
     },
 }
@@ -47,8 +48,8 @@ def geometric_mean(values, axis=None):
 
 
 def report(folder, group, distortion, seeds, changes):
-    """Each series has the geometric mean over the seeds, and its worst ratio."""
-    print(f"\n| {group}, {distortion} | Cascade | Linear | Input | Over linear | Worst seed |")
+    """Geometric means over the seeds, and the worst ratio of any one run."""
+    print(f"\n| {group}, {distortion} | Cascade | Linear | Input | Over linear | Worst |")
     print("|---" * 6 + "|")
     everything = []
     for file, columns in GROUPS[group].items():

@@ -24,16 +24,16 @@ def picture_names(experiment: str) -> list[str]:
 
 
 def pictures(result: Result[Any]) -> dict[str, bytes]:
-    """The content of each of `picture_names`: the page's plots at their default view."""
+    """The page's plots at their default view, under `picture_names`. Empty ones are left out."""
     experiment = result.experiment.name
-    plots, view, orders = _plots(experiment), figures_of(experiment).view_type(), []
-    for done, plot in enumerate(plots.values()):
+    plots, view, orders = _plots(experiment), figures_of(experiment).view_type(), {}
+    for done, (name, plot) in enumerate(plots.items()):
         progress.report("Drawing the figures", done / len(plots))
         figure = finished(plot.draw(result.settings, view))
-        for kind, scale in _SCALES.items():
+        for kind, scale in _SCALES.items() if figure["data"] else ():
             options = {"format": kind, "width": WIDTH, "height": plot.height + 100, "scale": scale}
-            orders.append({"fig": figure, "opts": options})
-    return dict(zip(picture_names(experiment), _render(orders), strict=True))
+            orders[f"{FIGURES}/{name}.{kind}"] = {"fig": figure, "opts": options}
+    return dict(zip(orders, _render(list(orders.values())), strict=True))
 
 
 def _plots(experiment: str) -> dict[str, Plot]:

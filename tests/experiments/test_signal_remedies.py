@@ -45,7 +45,7 @@ CASES = [
     ("outlier", {"file": csv(a=np.where(T == 7, 9999, WAVE))}, "missing", {"missing": "9999"}),
     (
         "worse_than_input",
-        {"example": "lorenz", "strength": 0.02, "method": "paper"},
+        {"example": "lorenz", "strength": 0.04, "method": "paper"},
         "more features",
         {"n_features": 70},
     ),

@@ -88,6 +88,12 @@ def test_a_table_gives_the_group_that_the_file_can_recall_and_skips_rows_with_ga
     assert list(output(of_table, csv(ARM[:1]))) == list(ARM)
 
 
+def test_a_long_table_gets_the_estimates_of_a_short_one(of_table):
+    rows = ARM.iloc[:, :2]
+    short, long = (output(of_table, csv(pd.concat([rows] * n))) for n in (1, 101))
+    assert_allclose(long[-200:], short, atol=1e-3 * short.std().min())
+
+
 def test_a_lone_output_keeps_its_empty_rows_and_its_name_stays_text():
     frame = ARM.iloc[:, :3].set_axis(["x", "y", "=SUM(A1)"], axis=1)
     models = table.run(table.Settings(file=csv(frame), n_units=10)).models()
@@ -156,3 +162,9 @@ def test_the_page_saves_the_output_of_the_model_on_screen(page, frame):
     client.send(action=("apply", "bad.csv"), content=b"q,r\n1,2\n3,5\n").rest()
     assert "the model needs" in dict(client.reply["dialog"]["tabs"][""])["warning"]
     assert "Apply" not in str(Client("sine").parts["actions"])
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 3])
+def test_a_file_of_a_few_rows_gets_as_many(of_signal, n_rows):
+    found = output(of_signal, csv(FRAME[:n_rows]))
+    assert_allclose(found[["a", "b"]], of_signal["model"].predict(FRAME)[:n_rows], atol=1e-4)

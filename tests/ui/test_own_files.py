@@ -33,6 +33,18 @@ def test_an_upload_stays_with_its_visitor_and_its_names_stay_text(visit):
     assert other.page.locator(".esn-graph, [data-metric]").count() == 0
 
 
+def test_a_click_moves_a_column_between_groups_and_the_model_is_applied_to_a_file(visit):
+    visitor = visit().open("table?n_units=20")
+    visitor.control("group_a").get_by_role("button", name="hand x (cm)").click()
+    picked = visitor.rest().control("group_b").locator("[aria-pressed=true]")
+    assert picked.all_inner_texts() == ["hand y (cm)"]
+    file = {"name": "new.csv", "mimeType": "text/csv", "buffer": b"hand y (cm)\n10\n20\n"}
+    with visitor.page.expect_download() as started:
+        visitor.dialog("Apply").locator("input").set_input_files(file)
+    assert started.value.path().read_text("utf-8-sig").count("\n") == 3
+    visitor.page.get_by_text("Saved as 'new-output.csv'").wait_for()
+
+
 def test_a_bad_file_gets_a_sentence_and_the_last_result_is_greyed_out(visit):
     visitor = visit().open("signal?strength=0.5")
     error = visitor.metric("nrmse")

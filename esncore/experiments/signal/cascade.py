@@ -26,15 +26,17 @@ _DRAFT_UNITS, _DRAFT_SLOW_FILTERS, _DRAFT_ALPHA = 16, 12, 0.5
 
 @dataclass(frozen=True)
 class Outcome:
-    """In the user's units, at each held-out step. `errors` has the NRMSE after each layer.
+    """In standard units, at each held-out step. `errors` has the NRMSE after each layer.
 
-    `of_clean` is the output for the undistorted signal, if the input was made from that.
+    `of_clean` is the cascade's output for the undistorted signal. It means nothing for the linear
+    filter alone, or where the input was recorded.
     """
 
     linear: Array
     estimate: Array
-    of_clean: Array | None
+    of_clean: Array
     errors: tuple[float, ...]
+    clean_error: float
 
 
 def layer_pattern(s: Settings) -> Reservoir:
@@ -46,6 +48,11 @@ def layer_pattern(s: Settings) -> Reservoir:
     for name in ("leak_rate", "input_scale", "bias_scale"):
         setattr(made, name, getattr(s, name) or getattr(made, name))
     return made
+
+
+def layer_count(s: Settings) -> int:
+    """A series that is short beside its drift gains nothing by a second, and may lose much."""
+    return min(s.n_layers, 1) if pairs.has_few_periods(s) else s.n_layers
 
 
 def follows_wave(s: Settings) -> bool:
@@ -62,7 +69,7 @@ def _unfitted(s: Settings, *, linear: bool) -> Cascade:
         # Several channels, or recorded ones, overfit unless they are cross-validated.
         model.alpha = None if series(s).second or len(series(s).names) > 1 else _DRAFT_ALPHA
     if not linear:
-        model.reservoir, model.n_layers = layer_pattern(s), s.n_layers
+        model.reservoir, model.n_layers = layer_pattern(s), layer_count(s)
         model.reservoir.n_units = at_most(model.reservoir.n_units, _DRAFT_UNITS)
         model.period = max(2, pairs.period(s)) if follows_wave(s) else None
     return model
@@ -102,12 +109,16 @@ def outcome(s: Settings, *, linear: bool) -> Outcome:
     (u,), start = test.inputs, pairs.run_up(s)
     inputs = [u.values] if linear or data.second else [u.values, test.target]
     truth, estimates, errors = data.clean.values[data.split + scored], list[Array](), []
+
+    def error(estimate: Array) -> float:
+        return nrmse(truth, data.clean.unscaled(estimate[scored]))
+
     # No draft is asked for again, and weighing a model for the cache takes a millisecond.
     for outputs in (_fit if is_draft() else fitted)(s, linear=linear).staged_predict(inputs):
-        estimates[1:] = [data.clean.unscaled(u.align(outputs[0])[start:])]
-        errors.append(nrmse(truth, estimates[-1][scored]))
-    of_clean = data.clean.unscaled(outputs[1][start:]) if len(inputs) > 1 else None
-    return Outcome(estimates[0], estimates[-1], of_clean, tuple(errors))
+        estimates[1:] = [u.align(outputs[0])[start:].astype(np.float32)]
+        errors.append(error(estimates[-1]))
+    of_clean = outputs[-1][start:].astype(np.float32)
+    return Outcome(estimates[0], estimates[-1], of_clean, tuple(errors), error(of_clean))
 
 
 def layer_names(s: Settings) -> list[str]:

@@ -45,6 +45,7 @@ class Series:
     `known` marks the steps with no gap: only those are learnt from and scored.
     `frequency` is the signal's typical one, in radians a step. `levels` (4, D) are the scaled
     means of the four quarters of the training stretch: their variance is near 1 for a trend.
+    `size_spread` is how much the log size of its changes differs between those quarters.
     """
 
     clean: Recording
@@ -53,6 +54,7 @@ class Series:
     split: int
     frequency: float
     levels: Array
+    size_spread: float
     notes: tuple[str, ...]
     diagnoses: tuple[Diagnosis, ...]
     shift: Diagnosis | None
@@ -121,6 +123,7 @@ def series(s: Settings) -> Series:
         split=split,
         frequency=_typical_frequency(clean.scaled(slice(max(0, split - 2**16), split))),
         levels=_levels(clean, np.flatnonzero(known[:split])),
+        size_spread=_size_spread(clean, np.flatnonzero(known[:split])),
         notes=tuple(_notes(s, tables, columns, known, split, n_gaps)),
         diagnoses=tuple(chain.from_iterable(map(Table.diagnoses, tables, columns))),
         shift=_shift(clean, split, "target" if s.target else "column"),
@@ -203,6 +206,12 @@ def _notes(
 
 def _levels(recording: Recording, training: Array) -> Array:
     return np.array([recording.scaled(steps).mean(axis=0) for steps in np.array_split(training, 4)])
+
+
+def _size_spread(recording: Recording, training: Array) -> float:
+    quarters = (recording.scaled(steps[: 2**14]) for steps in np.array_split(training, 4))
+    sizes = np.array([np.abs(np.diff(each, axis=0)).mean() for each in quarters])
+    return float(np.log(sizes + 0.1 * sizes.mean() + 1e-30).std())
 
 
 def _shift(recording: Recording, split: int, control: str) -> Diagnosis | None:

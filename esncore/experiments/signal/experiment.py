@@ -44,9 +44,7 @@ def input_error(s: Settings) -> float:
 def clean_error(s: Settings) -> float:
     if s.is_paper:
         return float(paper.clean_errors(s)[: paper.feature_count(s)][-1])
-    data, scored, output = series(s), pairs.scored_steps(s), outcome(s).of_clean
-    assert output is not None
-    return nrmse(data.clean.values[data.split + scored], output[scored])
+    return outcome(s).clean_error
 
 
 def measure(s: Settings) -> dict[str, float]:
@@ -68,7 +66,9 @@ def measure(s: Settings) -> dict[str, float]:
 
 
 def held_out_estimate(s: Settings) -> Array:
-    return paper.held_out_estimate(s) if s.is_paper else outcome(s).estimate
+    return (
+        paper.held_out_estimate(s) if s.is_paper else series(s).clean.unscaled(outcome(s).estimate)
+    )
 
 
 def arrays(s: Settings) -> dict[str, Array]:
@@ -79,7 +79,7 @@ def arrays(s: Settings) -> dict[str, Array]:
         "input": given,
         "target": target,
         "prediction": held_out_estimate(s)[scored],
-        "prediction_linear": outcome(s).linear[scored],
+        "prediction_linear": data.clean.unscaled(outcome(s).linear[scored]),
         "step": data.split + scored,
         "model_input": data.given.unscaled(u.values),
         "model_rows": aligned_rows(u)[pairs.run_up(s) + scored],
@@ -137,7 +137,8 @@ def reservoir_diagnoses(s: Settings) -> tuple[Diagnosis, ...]:
 def diagnose(s: Settings) -> tuple[Diagnosis, ...]:
     errors = measure(s)
     of_result = _of_papers_readout(s) if s.is_paper else []
-    if errors["nrmse"] > 1 and (shift := series(s).shift):  # no other model would help
+    is_poor = errors["nrmse"] > min(1, errors.get("nrmse_input", 1))
+    if is_poor and (shift := series(s).shift):  # no other model would help
         of_result = [shift]
     of_result = of_result or _worse_than_baselines(s, errors)
     return (*series(s).diagnoses, *reservoir_diagnoses(s), *of_result)

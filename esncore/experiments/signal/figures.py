@@ -23,7 +23,7 @@ from esncore.figures.plot import Figure, Figures, Plot, in_use_key
 
 _N_PREVIEWED = 6
 # Browsers draw long, noisy lines slowly.
-_FEATURE_STEPS = 240
+_FEATURE_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _signal_line(s: Settings, channel: int, n_steps: int) -> parts.Part:
 
 def _n_shown(s: Settings) -> int:
     data = series(s)
-    return min(3 * data.washout, len(data.known) - data.split)
+    return min(max(2 * data.washout, 400), len(data.known) - data.split)
 
 
 def _shown_input(s: Settings, n_steps: int) -> Array:
@@ -90,10 +90,11 @@ def _output(s: Settings, view: View, *, of_clean: bool) -> Figure:
     channel, n_steps = _channel(series(s), view), _n_shown(s)
     if s.is_paper:
         states = paper.shown_states(s, n_steps, "clean" if of_clean else "first")
-        output: Any = paper.comparison(s).predict(states, paper.feature_count(s))
+        output = paper.comparison(s).predict(states, paper.feature_count(s))
     else:
-        output = experiment.outcome(s).of_clean if of_clean else experiment.outcome(s).estimate
-    return _over_time(s, channel, n_steps, output[:n_steps, channel], **_style(s))
+        made = experiment.outcome(s)
+        output = series(s).clean.unscaled((made.of_clean if of_clean else made.estimate)[:n_steps])
+    return _over_time(s, channel, n_steps, output[:, channel], **_style(s))
 
 
 def _style(s: Settings) -> dict[str, str]:
@@ -174,7 +175,7 @@ def _preview(s: Settings, first: int) -> Figure:
 def features(s: Settings, view: View) -> Figure:
     fitted, n_steps = paper.comparison(s).features, _n_shown(s)
     indices = recovery.extremes(fitted.rank_, 3, 1)
-    shown = slice(max(_FEATURE_STEPS, n_steps // 3))
+    shown = slice(max(_FEATURE_STEPS, n_steps // 2))
     first, second = (
         recovery.pick_features(fitted, paper.shown_states(s, n_steps, run)[shown], indices)
         for run in ("first", "second")
@@ -223,6 +224,8 @@ def notes(s: Settings) -> list[str]:
         }
     automatic = ", ".join(text for text, setting in chosen.items() if not setting)
     found = [*series(s).notes, *([f"Chosen automatically: {automatic}."] if automatic else [])]
+    if not s.is_paper and cascade.layer_count(s) < s.n_layers:
+        found.append("The series has so few of the drift's periods that the cascade has one layer.")
     if not s.is_paper and s.n_units > cascade.MAX_UNITS:
         found.append(f"The cascade's reservoirs have {cascade.MAX_UNITS} units, their most.")
     return found
@@ -297,8 +300,8 @@ PLOTS = {
     ),
     "whole": Plot(
         "The whole held-out stretch",
-        "Long series are thinned for drawing only, keeping their peaks. During a drag, only their "
-        "start is reconstructed.",
+        "Long series are thinned for drawing only, keeping their peaks. During a drag, only the "
+        "start is recovered.",
         whole,
         controls=("channel",),
     ),

@@ -47,7 +47,8 @@ def _draw(s: Settings, view: Any) -> Figure:
         weights, output, n_units = readout.weights, readout.predict(states), paper.unit_count(s)
     elif s.n_layers:
         reservoir, states, weights = _first_reservoir(s, n_steps, channel)
-        output, n_units = experiment.outcome(s).estimate, cascade.layer_pattern(s).n_units
+        output = data.clean.unscaled(experiment.outcome(s).estimate[:n_steps])
+        n_units = cascade.layer_pattern(s).n_units
     else:
         raise ValueError("With no layers, the cascade has no reservoir to show; add a layer.")
     distorted = Line(u.align(u.values)[start : start + n_steps, given], colors.INPUT)

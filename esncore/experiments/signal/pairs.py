@@ -17,15 +17,15 @@ from esncore.numerics.seeding import stream
 
 # In periods of the drift: a training stretch, a draft's, and the run-up to the held-out steps.
 _PERIODS, _DRAFT_PERIODS, _RUN_UP_PERIODS = 8, 3, 16
-_FEWEST_STEPS, _MOST_STEPS, _FEWEST_PAIRS, _MOST_PAIRS = 64_000, 256_000, 8, 32
+_FEWEST_STEPS, _MOST_STEPS, _FEWEST_PAIRS, _MOST_PAIRS = 48_000, 128_000, 8, 32
 _MOST_VALUES = 300_000
-_LEVEL_SPREAD, _GAIN_SPREAD = 0.5, 0.2
+_LEVEL_SPREAD, _GAIN_SPREAD, _MOST_GAIN_SPREAD = 0.5, 0.2, 0.5
 # A ramp in training may have run for this many times the series' length.
 _OLDEST = 1.25
 # Some pairs have a weaker draw, so that a model learns to spare clean data. A weaker gain would
 # only leave the signal's size in doubt.
 _ONE_WEAK_IN, _OF_GAIN = 4, ("scale", "both")
-_DRAFT_STEPS, _DRAFT_LENGTH, _DRAFT_HELD_OUT = 4600, 1000, 600
+_DRAFT_STEPS, _DRAFT_LENGTH, _DRAFT_HELD_OUT = 4600, 1000, 400
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,11 @@ def time_scale(s: Settings) -> float:
     """How many steps it takes to tell the drift from the signal."""
     natural = 2 * math.pi / (s.speed * series(s).pace)
     return s.period if s.period and s.distortion not in ("ramp", "noise") else natural
+
+
+def has_few_periods(s: Settings) -> bool:
+    """Whether the training steps are too few for one whole stretch."""
+    return not series(s).second and series(s).split < _PERIODS * time_scale(s)
 
 
 def _steps_in(s: Settings, n_periods: int) -> int:
@@ -103,7 +108,7 @@ def _pair_count(s: Settings) -> int:
     data, length = series(s), 2 * stretch_length(s)
     if is_draft():
         return min(max(round(_DRAFT_STEPS / len(data.names) / length), 2), _FEWEST_PAIRS)
-    n_steps = min(max(4 * data.split, _FEWEST_STEPS), _MOST_STEPS) / math.sqrt(len(data.names))
+    n_steps = min(max(16 * data.split, _FEWEST_STEPS), _MOST_STEPS) / math.sqrt(len(data.names))
     count = min(max(round(n_steps / length), _FEWEST_PAIRS), _MOST_PAIRS)
     return min(count, max(_MOST_VALUES // (length * len(data.names)), 4))
 
@@ -119,8 +124,8 @@ def _spread_over_training(data: Series, length: int, count: int) -> list[slice]:
 def _augmentation(s: Settings, count: int) -> tuple[Array, Array]:
     """Each stretch's gain and move, since a real series does not stay where it was in training.
 
-    The moves are larger where the series' own level wandered. Both are evenly spaced quantiles of
-    a normal distribution, in a random order, so that even a few cover it.
+    Both are larger where the series' own size and level wandered. They are evenly spaced
+    quantiles of a normal distribution, in a random order, so that even a few cover it.
     """
     levels, rng = series(s).levels, stream(s.seed, "augmentation")
     drawn = _LEVEL_SPREAD * rng.standard_normal((count, levels.shape[1]))
@@ -128,7 +133,8 @@ def _augmentation(s: Settings, count: int) -> tuple[Array, Array]:
     spread = np.sqrt(_LEVEL_SPREAD**2 + np.square(levels).sum(axis=0))
     quantiles = s.variety * ndtri((np.arange(count) + 0.5) / count)
     moves = spread * quantiles[drawn.argsort(axis=0).argsort(axis=0)]
-    gains = np.exp(_GAIN_SPREAD * rng.permutation(quantiles))
+    log_spread = min(math.hypot(_GAIN_SPREAD, 2 * series(s).size_spread), _MOST_GAIN_SPREAD)
+    gains = np.exp(log_spread * rng.permutation(quantiles))
     return gains.astype(np.float32), moves.astype(np.float32)
 
 
@@ -156,7 +162,7 @@ def held_out(s: Settings, is_first: bool = True) -> Stretch:
     """
     data = series(s)
     scored = data.split + np.flatnonzero(data.known[data.split :])
-    first = scored[: at_most(len(scored), max(_DRAFT_HELD_OUT, 3 * data.washout))]
+    first = scored[: at_most(len(scored), max(_DRAFT_HELD_OUT, 2 * data.washout))]
     is_enough = len(first) < len(scored) and np.ptp(data.clean.values[first], axis=0).any()
     stop = int(first[-1]) + 1 if is_enough else len(data.known)
     whole_run_up = _steps_in(s, _RUN_UP_PERIODS)

@@ -51,7 +51,9 @@ def estimates(group: str, s: Settings, view: View) -> Figure:
     ]
     x = parts.axis(f"True {parts.short(data.names[group][column])}")
     y = parts.axis("Recalled", including=(mean,))
-    return parts.figure(traces, x, y, shapes=[parts.rule(y=mean)])
+    # With less room, plotly.js can go round and round between its ticks and its margins.
+    margin = {"l": 60, "r": 24, "b": 44}
+    return parts.figure(traces, x, y, shapes=[parts.rule(y=mean)], margin=margin)
 
 
 def errors(s: Settings, view: View) -> Figure:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import copy
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, ClassVar, Literal, Self
 
@@ -12,6 +13,7 @@ from esncore.arrays import Array
 from esncore.models.base import Estimator
 from esncore.models.cascade import features
 from esncore.models.cascade.features import FilteredInput, Signals, States
+from esncore.models.cascade.layer import Layer
 from esncore.models.cascade.training import Training
 from esncore.models.gaps import bridged, by_name, read_with_gaps, standardized
 from esncore.models.reservoir import Reservoir
@@ -28,6 +30,8 @@ _FULL_CHANNELS, _MOST_FILTERS = 8, 500
 _FILTER_GAIN = 10.0
 # About how much of the squared error that is left a steady wave can explain.
 _SHARE_OF_WAVE = 0.7
+# Weights that were fitted on under five periods overshoot on a longer run, so they are limited.
+_TRUSTED_PERIODS = 5
 _AUTO = one_of("auto")
 _RESERVOIR = Rule(lambda value: isinstance(value, Reservoir), "a Reservoir")
 
@@ -148,9 +152,13 @@ class Cascade(MultiOutputMixin, RegressorMixin, Estimator):
         scaled = np.full(target.steps.shape, np.nan, np.float32)
         scaled[rows] = standardized(target.steps[rows], self.target_mean_, self.target_scale_)
         training = Training(self._signals(u), _batches(u, scaled), self.alpha)
-        places = rows if times is None else read_with_gaps(times, "times").steps[rows, 0]
+        places = (
+            np.arange(len(age)) if times is None else read_with_gaps(times, "times").steps[:, 0]
+        )
+        if len(places) != len(age):
+            raise ValueError(f"times has {len(places)} rows; give one for each row of X.")
         memory = min(u.lengths.max() / 4, 1000) if self.memory == "auto" else self.memory
-        self._fit_layers(training, _folds(u, rows, rows), _folds(u, rows, places), memory)
+        self._fit_layers(training, _folds(u, rows, rows), _folds(u, rows, places[rows]), memory)
         self.layers_, self.n_features_in_, self.is_flat_ = training.layers, u.width, target.is_flat
         self.__dict__.pop("target_names_", None)
         if (names := [y.name] if getattr(y, "name", None) else target.columns) is not None:
@@ -231,8 +239,10 @@ class Cascade(MultiOutputMixin, RegressorMixin, Estimator):
             training.add(used, by_both, by_channel=False)
         if self.period:
             error = max(_SHARE_OF_WAVE * training.error(), 1e-12)
-            drift = features.SteadyDrift(float(self.period), error)
-            training.add([drift], by_row, by_channel=True)
+            waves = [features.SteadyDrift(float(self.period), error, of) for of in (False, True)]
+            training.add(waves, by_row, by_channel=True)
+            n_periods = max(each.u.shape[1] for each in training.signals) / self.period
+            training.layers[-1] = _limited(training.layers[-1], (n_periods / _TRUSTED_PERIODS) ** 2)
 
     def _poles(self, memory: float, n_channels: int) -> Array:
         if not self.is_channelwise_ and n_channels * (self.n_lags + self.n_slow) <= _MOST_FILTERS:
@@ -276,6 +286,12 @@ class Cascade(MultiOutputMixin, RegressorMixin, Estimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _limited(layer: Layer, most: float) -> Layer:
+    """Scaled down until the weights of its features add up to at most that."""
+    share = min(1, most / max(float(np.abs(layer.weights[1:]).sum()), 1e-9))
+    return replace(layer, weights=share * layer.weights, intercept=share * layer.intercept)
 
 
 def _mean_and_scale(rows: Array) -> tuple[Array, Array]:

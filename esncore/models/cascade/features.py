@@ -134,19 +134,30 @@ class SteadyDrift:
 
     That difference is mostly the earlier layers' error, and should have a mean square of about
     `error`. Where it is much larger the drift is not steady, and the feature fades out.
+
+    The wave is fitted to what was removed or, if `in_input`, to the input less its slow level.
+    That is noisier, but also has the part of the drift that the earlier layers let through.
     """
 
     period: float
     error: float
+    in_input: bool = False
 
     def blocks(self, signals: Signals, spans: Sequence[slice]) -> Iterator[Array]:
         start = int(_WAVE_START * self.period)
         drift = (signals.u - signals.estimate)[:, start:, 0]
-        gap = np.zeros_like(signals.u)
-        gap[:, start:, 0] = steady_wave(drift, self.period, _WAVE_MEMORY) - drift
+        source, gap = drift, np.zeros_like(signals.u)
+        if self.in_input:
+            level = _running_mean(signals.estimate, self.period / 2)
+            source = (signals.u - level)[:, start:, 0]
+        gap[:, start:, 0] = steady_wave(source, self.period, _WAVE_MEMORY) - drift
         gap[:, start:, 0] *= np.minimum(np.arange(drift.shape[1]) / self.period / _WAVE_RISE, 1)
-        pole = np.exp([-1 / self.period])
-        to_mean = float(np.sqrt((1 - pole[0]) / (1 + pole[0])))
-        for span, power in zip(spans, _filtered(np.square(gap), pole, spans), strict=True):
-            excess = np.minimum(power * (to_mean / (2 * self.error)), 1e6)
-            yield gap[:, span] / (1 + np.square(excess))
+        excess = np.minimum(_running_mean(np.square(gap), self.period) / (2 * self.error), 1e6)
+        gap /= 1 + np.square(excess)
+        return (gap[:, span] for span in spans)
+
+
+def _running_mean(values: Array, n_steps: float) -> Array:
+    pole = np.exp([-1 / n_steps])
+    (filtered,) = _filtered(values, pole, [slice(None)])
+    return filtered * float(np.sqrt((1 - pole[0]) / (1 + pole[0])))

@@ -11,7 +11,7 @@ from esncore.models.cascade.features import Features, Signals
 from esncore.numerics.moments import Summary, pool, summarise_quickly
 from esncore.numerics.ridge import ALPHAS, cross_validated_errors, solve_ridge
 
-_CHUNK_STEPS = 2**13
+_CHUNK_STEPS, _FEWEST_STEPS = 2**13, 128
 _ENOUGH_ROWS = 20_000
 _KEPT_VALUES = 12_000_000
 # Some steps of a batch, and each kind of feature at those steps.
@@ -59,7 +59,7 @@ def split_signals(signals: Signals) -> Signals:
 def chunks(features: Sequence[Features], signals: Signals) -> Iterator[Chunk]:
     """Few enough steps at a time that a long series needs no more memory for its features."""
     n_sequences, n_steps, _ = signals.u.shape
-    size = max(64, _CHUNK_STEPS // n_sequences)
+    size = max(_FEWEST_STEPS, _CHUNK_STEPS // n_sequences)
     spans = [slice(start, start + size) for start in range(0, n_steps, size)]
     for span, *blocks in zip(spans, *(f.blocks(signals, spans) for f in features), strict=True):
         progress.report("Running the cascade", span.start / n_steps)
