@@ -1,14 +1,14 @@
 """The default method, and the linear filter that is its first layer."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from esncore.arrays import Array
 from esncore.data.distortions import Distorted
 from esncore.data.signals import sample_at
-from esncore.experiments.drafts import at_most, is_draft
+from esncore.experiments.drafts import at_most, in_draft_mode, is_draft
 from esncore.experiments.signal import pairs
 from esncore.experiments.signal.data import series
 from esncore.experiments.signal.settings import Settings
@@ -22,6 +22,7 @@ MAX_UNITS = 300
 _MEMORY_IN_PERIODS = 5
 _ENOUGH_ROWS, _ENOUGH_RECORDED_ROWS = 15_000, 200_000
 _DRAFT_UNITS, _DRAFT_SLOW_FILTERS, _DRAFT_ALPHA = 16, 12, 0.5
+_DRAFT_STRENGTH_STEP = 0.125
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,18 @@ def _unfitted(s: Settings, *, linear: bool) -> Cascade:
     return model
 
 
-def _fit(s: Settings, *, linear: bool) -> Cascade:
-    """For input and output in standard units."""
+def fitted(s: Settings, *, linear: bool) -> Cascade:
+    """For input and output in standard units.
+
+    Drafts at nearby strengths share a model, unless that would make it undo the wrong gain.
+    """
+    if in_draft_mode() and s.distortion not in pairs.OF_GAIN and s.strength > _DRAFT_STRENGTH_STEP:
+        s = replace(s, strength=round(s.strength / _DRAFT_STRENGTH_STEP) * _DRAFT_STRENGTH_STEP)
+    return _fitted(s, linear=linear)
+
+
+@stage
+def _fitted(s: Settings, *, linear: bool) -> Cascade:
     stretches = pairs.training_stretches(s)
     n_steps = sum(len(each.target) * len(each.inputs) for each in stretches)
     # Neighbouring steps are so alike that one in four will do, where there are many.
@@ -91,9 +102,6 @@ def _fit(s: Settings, *, linear: bool) -> Cascade:
             inputs.append(u.values)
             times.append(stretch.steps.start + np.arange(len(u.values)))
     return _unfitted(s, linear=linear).fit(inputs, targets, times)
-
-
-fitted = stage(_fit)
 
 
 def _on_clock_of(u: Distorted, target: Array, is_learnt: Array) -> Array:
@@ -113,8 +121,7 @@ def outcome(s: Settings, *, linear: bool) -> Outcome:
     def error(estimate: Array) -> float:
         return nrmse(truth, data.clean.unscaled(estimate[scored]))
 
-    # No draft is asked for again, and weighing a model for the cache takes a millisecond.
-    for outputs in (_fit if is_draft() else fitted)(s, linear=linear).staged_predict(inputs):
+    for outputs in fitted(s, linear=linear).staged_predict(inputs):
         estimates[1:] = [u.align(outputs[0])[start:].astype(np.float32)]
         errors.append(error(estimates[-1]))
     of_clean = outputs[-1][start:].astype(np.float32)

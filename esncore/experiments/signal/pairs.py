@@ -24,7 +24,7 @@ _LEVEL_SPREAD, _GAIN_SPREAD, _MOST_GAIN_SPREAD = 0.5, 0.2, 0.5
 _OLDEST = 1.25
 # Some pairs have a weaker draw, so that a model learns to spare clean data. A weaker gain would
 # only leave the signal's size in doubt.
-_ONE_WEAK_IN, _OF_GAIN = 4, ("scale", "both")
+_ONE_WEAK_IN, OF_GAIN = 4, ("scale", "both")
 _DRAFT_STEPS, _DRAFT_LENGTH, _DRAFT_HELD_OUT = 4600, 1000, 400
 
 
@@ -93,7 +93,7 @@ def training_stretches(s: Settings) -> tuple[Stretch, ...]:
     for index, steps in enumerate(_spread_over_training(data, length, count)):
         target = gains[index] * data.clean.scaled(steps) + moves[index]
         ages = _OLDEST * len(data.known) * drift.random(2)
-        weak = index % _ONE_WEAK_IN == 1 and s.distortion not in _OF_GAIN and not is_draft()
+        weak = index % _ONE_WEAK_IN == 1 and s.distortion not in OF_GAIN and not is_draft()
         shares = (1, drift.random() ** 2 if weak else 1)
         pair = tuple(
             _distorted(s, target, drift, noise, age, share)
