@@ -245,7 +245,7 @@ LEAVING_THEIR_RANGE = {
 def test_a_series_that_leaves_its_training_range_is_followed(kind):
     result = run(Settings(file=csv({"a": LEAVING_THEIR_RANGE[kind], "b": OTHER})))
     is_worse = result.metrics["nrmse"] > result.metrics["nrmse_input"]
-    assert result.metrics["nrmse"] < 0.7 and codes(result) == ["worse_than_input"] * is_worse
+    assert result.metrics["nrmse"] < 0.7 and codes(result) == ["beyond_training"] * is_worse
 
 
 def test_a_short_recording_is_not_learnt_by_heart():
