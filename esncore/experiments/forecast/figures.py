@@ -191,7 +191,7 @@ def notes(s: Settings) -> list[str]:
         f"{counted(len(data.starts(s)), 'start')}.",
     ]
     if s.automatic:
-        loops = runs.model(s).loops_
+        loops = [*runs.model(s).loops_, *filter(None, [runs.model(s).autoregression_])]
         n_reservoirs = sum(loop.network.reservoir is not None for loop in loops)
         found.append(
             f"Chosen automatically: {counted(n_reservoirs, 'reservoir')} and "

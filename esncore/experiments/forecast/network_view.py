@@ -21,7 +21,7 @@ _BEFORE, _AFTER, _WARM_UP = 100, 600, 400
 def _one_network(s: Settings) -> tuple[Forecaster, str]:
     """Of an automatic choice, its best loop that has a reservoir."""
     model = copy(runs.model(s))
-    n_loops = len(model.loops_)
+    n_loops, model.autoregression_ = len(model.loops_), None
     model.loops_ = [loop for loop in model.loops_ if loop.network.reservoir][:1]
     if not model.loops_:
         return runs.by_hand(s, data.series(s).split), "A reservoir, which lost to linear forecasts"

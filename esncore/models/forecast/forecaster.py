@@ -8,9 +8,9 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.models.base import Estimator
 from esncore.models.forecast import selection
-from esncore.models.forecast.loop import Driven, Loop, Network, training_steps
+from esncore.models.forecast.loop import Driven, Loop, training_steps
 from esncore.models.forecast.scaling import Scaling, filled
-from esncore.models.forecast.validation import Validation, usual_horizon
+from esncore.models.forecast.validation import Trial, Validation, usual_horizon
 from esncore.models.rules import SEED, Rule, number, one_of, positive, whole
 from esncore.models.sequences import Sequences, read_sequences
 from esncore.numerics.seeding import as_seed
@@ -41,8 +41,9 @@ class Forecaster(Estimator):
 
     What is left on "auto" is chosen by forecasting later stretches of the training series in
     closed loop. Linear and seasonal autoregressions compete too. On a noisy series the forecast
-    is the interquartile mean of up to twelve of the best loops. With `n_units`, `spectral_radius`,
-    `leak_rate`, `input_scale` and `ridge` all given, there is no search and one plain loop.
+    is the interquartile mean of up to twelve of the best loops, blended with a plain
+    autoregression. With `n_units`, `spectral_radius`, `leak_rate`, `input_scale` and `ridge` all
+    given, there is no search and one plain loop.
 
     Parameters
     ----------
@@ -62,6 +63,9 @@ class Forecaster(Estimator):
     ----------
     loops_ : list of Loop
         From the best down. Each has its `network`, `readout` and `ridge`.
+    autoregression_ : Loop or None
+    linear_share_ : float
+        The share of the forecast that comes from `autoregression_`.
     scaling_ : Scaling
     history_ : (T, D) ndarray
         The end of the training series, from which a forecast starts.
@@ -125,7 +129,7 @@ class Forecaster(Estimator):
         self.scaling_ = Scaling.of(values)
         self.n_steps_seen_, self.n_features_in_ = len(values), given.width
         self.is_flat_ = given.is_flat
-        self.loops_ = self._train(filled(self.scaling_.standardized(values)), known)
+        self._train(filled(self.scaling_.standardized(values)), known)
         end = len(values) - _n_trailing_gaps(values)
         values[:end] = filled(values[:end])
         self.history_ = values[max(0, end - self._context(1e-16)) :].copy()
@@ -177,7 +181,12 @@ class Forecaster(Estimator):
         paths, n_bounded = (np.sort(each, axis=0) for each in zip(*runs, strict=True))
         n_trimmed = (len(runs) + 1) // 4
         middle = paths[n_trimmed : len(runs) - n_trimmed].mean(axis=0)
-        return Forecasts(self.scaling_.restored(middle), n_bounded[n_trimmed])
+        n_bounded = n_bounded[n_trimmed]
+        if loop := self.autoregression_:
+            linear = self._bounded(Driven(loop.network, standardized), loop, starts, n_steps)
+            middle += self.linear_share_ * (linear.values - middle)
+            n_bounded = np.minimum(n_bounded, linear.n_bounded)
+        return Forecasts(self.scaling_.restored(middle), n_bounded)
 
     def predict(self, series: Any) -> Array:
         """Each row as predicted from the true rows before it, in the shape of `series`.
@@ -196,29 +205,39 @@ class Forecaster(Estimator):
         found = np.vstack([found, ahead])
         return found[:, 0] if is_flat else found
 
-    def _train(self, series: Array, known: Array) -> list[Loop]:
+    def _train(self, series: Array, known: Array) -> None:
         given = {k: v for k, v in self.get_params().items() if not isinstance(v, str)}
         seed, horizon = as_seed(given.pop("random_state")), given.pop("horizon", None)
-
-        def trained(network: Network, ridge: float) -> tuple[Driven, Loop]:
-            driven = Driven(network, series)
-            return driven, driven.fit(training_steps(network, known), [ridge])[0]
-
+        self.autoregression_: Loop | None = None
+        self.linear_share_ = 0.0
         if all(name in given for name in _ESSENTIAL):
             ridge = given.pop("ridge")
-            return [trained(selection.Design(**given).network(series.shape[1], seed), ridge)[1]]
+            network = selection.Design(**given).network(series.shape[1], seed)
+            self.loops_ = Driven(network, series).fit(training_steps(network, known), [ridge])
+            return
+
+        def trained(trial: Trial) -> tuple[Loop, bool]:
+            """On the whole series, and whether it then stays within bounds for long."""
+            driven, n_steps = Driven(trial.network, series), min(len(series), _STABILITY_STEPS)
+            (loop,) = driven.fit(training_steps(trial.network, known), [trial.ridge])
+            run = self._bounded(driven, loop, np.array([len(series)]), n_steps)
+            return loop, run.n_bounded[0] == n_steps
+
         validation = Validation(series, known, min(horizon or usual_horizon(series), len(series)))
-        trials = selection.shortlist(validation, selection.Search(validation, given, seed).run())
-        n_steps, end = min(len(series), _STABILITY_STEPS), np.array([len(series)])
+        search = selection.Search(validation, given, seed)
+        trials = selection.shortlist(validation, search.run())
         stable, unstable = list[Loop](), list[Loop]()
         for trial in trials:
-            driven, loop = trained(trial.network, trial.ridge)
-            lasts = self._bounded(driven, loop, end, n_steps).n_bounded[0] == n_steps
+            loop, lasts = trained(trial)
             (stable if lasts else unstable).append(loop)
             # Averaged paths leave the attractor once they part, so a precise loop runs alone.
             if lasts and selection.is_precise(trial):
                 break
-        return stable or unstable[: 1 if selection.is_precise(trials[0]) else None]
+        self.loops_ = stable or unstable[: 1 if selection.is_precise(trials[0]) else None]
+        if share := selection.linear_share(search.autoregression, trials[0]):
+            loop, lasts = trained(search.autoregression)
+            if lasts:
+                self.autoregression_, self.linear_share_ = loop, share
 
     def _bounded(self, driven: Driven, loop: Loop, starts: Array, n_steps: int) -> Forecasts:
         """The bounds lie the range of the values so far beyond it, and widen to allow a trend."""
@@ -234,7 +253,8 @@ class Forecaster(Estimator):
 
     def _context(self, tolerance: float) -> int:
         """How many last steps a forecast depends on, to within `tolerance`."""
-        return max(loop.network.memory + loop.network.washout(tolerance) for loop in self.loops_)
+        networks = [loop.network for loop in (*self.loops_, self.autoregression_) if loop]
+        return max(each.memory + each.washout(tolerance) for each in networks)
 
     def _read_like_training(self, series: Any, name: str) -> tuple[Array, bool]:
         self._check_fitted()

@@ -37,6 +37,9 @@ _STEPS = {
 }
 _LAST_VALUE = Network((1,))
 _MAX_LOOPS = 12
+# A difference of scores: an error 1.65 times as large.
+_NEAR = 0.5
+_LINEAR_SHARE = 0.3
 
 
 class Design(NamedTuple):
@@ -76,11 +79,11 @@ class Search:
     def __init__(self, validation: Validation, given: Mapping[str, Any], seed: int) -> None:
         self.validation, self.given, self.seed = validation, given, seed
         self.width = validation.series.shape[1]
-        self.trials: list[Trial] = []
+        self.trials = autoregressions(validation)
+        self.autoregression = best(self.trials)
         self._tried: dict[Any, Trial] = {}
 
     def run(self) -> list[Trial]:
-        self.trials += autoregressions(self.validation)
         for network in _seasonal_networks(self.validation):
             self.trials += self.validation.trials(network, (*_LINEAR_RIDGES, 1e9))
         linear = best(self.trials)
@@ -98,11 +101,17 @@ class Search:
         if leader.ridge > 1e-6 or leader.score > linear.score - 1:
             return
         design, leader = self._descend(design, leader, 1e3)
-        for gain in (1, 1.5):
-            large = design._replace(
-                n_units=self._units(1000), input_scale=gain * design.input_scale
-            )
-            self._attempt(large, _around(leader.ridge, 1e3))
+        # More units can bear a stronger drive. The most are only tried where they still promise.
+        for most, gains in ((1000, (1, 1.5)), (2000, (1.1,))):
+            if self._units(most) == design.n_units:
+                return
+            grown = design._replace(n_units=self._units(most))
+            options = [grown._replace(input_scale=gain * design.input_scale) for gain in gains]
+            ridges, before = _around(leader.ridge, 1e3), leader.score
+            design = min(options, key=lambda option: self._attempt(option, ridges).score)
+            leader = self._attempt(design, ridges)
+            if not math.log(1e-10) < leader.score < before - 1:
+                return
 
     def _try_as_noisy(self, linear: Trial) -> None:
         """Unlike reservoirs, each alone and on top of the best linear loop."""
@@ -176,6 +185,10 @@ def _seasonal_networks(validation: Validation) -> Iterator[Network]:
                 lags |= {lag + shift for lag in whole for shift in (-1, 0, 1, 2)[: 2 + order]}
             if len(lags) <= _most_lags(validation) and difference < room:
                 found[Network(tuple(sorted(lags)), None, difference)] = True
+    for difference in (1, *periods[:1]):
+        for order in (2, 5, 13, 25, 50, 100):
+            if order <= _most_lags(validation) and difference < room:
+                found[Network(tuple(range(1, order + 1)), None, difference)] = True
     yield from found
 
 
@@ -191,7 +204,13 @@ def shortlist(validation: Validation, trials: list[Trial]) -> list[Trial]:
     ranked = list(leaders.values())
     if is_precise(ranked[0]):
         return ranked[:3]
-    return [trial for trial in ranked if trial.score < ranked[0].score + 0.5][:_MAX_LOOPS]
+    return [trial for trial in ranked if trial.score < ranked[0].score + _NEAR][:_MAX_LOOPS]
+
+
+def linear_share(autoregression: Trial, leader: Trial) -> float:
+    """The best of many trials is partly lucky, so a plain autoregression that is near has a say."""
+    is_near = autoregression.score < leader.score + _NEAR and not is_precise(leader)
+    return _LINEAR_SHARE if is_near else 0.0
 
 
 def is_precise(trial: Trial) -> bool:
