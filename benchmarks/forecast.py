@@ -91,7 +91,7 @@ def real_series(folder):
                 row(f"{path.stem}, {column}", data.horizon(settings), ours, *others, ratios[-1])
         except ValueError as error:
             print(f"Skipped: {error}", file=sys.stderr)
-    row(f"Geometric mean of {len(ratios)}", *[""] * 4, float(np.exp(np.mean(np.log(ratios)))))
+    row(f"Geometric mean of {len(ratios)}", *[""] * 4, f"{np.exp(np.mean(np.log(ratios))):.3f}")
 
 
 if __name__ == "__main__":

@@ -76,9 +76,11 @@ class Driven:
         is_last = np.eye(features.shape[1], targets.shape[1], -self.states.shape[1])
         is_last *= self.network.reservoir is not None and not self.network.difference
         changes = targets - features @ is_last
-        mean, drift = features.mean(axis=0), changes.mean(axis=0)
+        # Without a constant, a linear loop on changes follows the recent drift, not the mean one.
+        has_constant = self.network.reservoir is not None or not self.network.difference
+        mean, drift = has_constant * features.mean(axis=0), has_constant * changes.mean(axis=0)
         features -= mean
-        features -= (rest := features.mean(axis=0))  # the mean's rounding error
+        features -= (rest := has_constant * features.mean(axis=0))  # the mean's rounding error
         fits = zip(ridge_path(features, changes - drift, ridges), ridges, strict=True)
         return [
             Loop(self.network, Readout((w + is_last).T, mean, drift - rest @ w + mean @ is_last), r)

@@ -1,6 +1,7 @@
 """Chooses the loops that forecast a series best."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -36,7 +37,7 @@ _STEPS = {
     "n_lags": (2, 1, 50),
 }
 _LAST_VALUE = Network((1,))
-_MAX_LOOPS = 12
+_MAX_LOOPS, _MAX_ALIKE = 12, 4
 # A difference of scores: an error 1.65 times as large.
 _NEAR = 0.5
 _LINEAR_SHARE = 0.3
@@ -173,7 +174,7 @@ def _most_lags(validation: Validation) -> int:
 def _seasonal_networks(validation: Validation) -> Iterator[Network]:
     """Autoregressions that look back whole seasons, of the series itself and of its changes.
 
-    Under a huge ridge, those of the changes repeat the last value or season, with its drift.
+    Under a huge ridge, those of the changes repeat the last value or season.
     """
     periods, found = seasons(validation.series), {}
     room = validation.n_training // 2
@@ -204,7 +205,13 @@ def shortlist(validation: Validation, trials: list[Trial]) -> list[Trial]:
     ranked = list(leaders.values())
     if is_precise(ranked[0]):
         return ranked[:3]
-    return [trial for trial in ranked if trial.score < ranked[0].score + _NEAR][:_MAX_LOOPS]
+    # Linear loops on the same changes fail together, so they must not crowd out the others.
+    kept, counts = [], Counter[int]()
+    for trial in (trial for trial in ranked if trial.score < ranked[0].score + _NEAR):
+        counts[trial.network.difference] += trial.network.reservoir is None
+        if trial.network.reservoir or counts[trial.network.difference] <= _MAX_ALIKE:
+            kept.append(trial)
+    return kept[:_MAX_LOOPS]
 
 
 def linear_share(autoregression: Trial, leader: Trial) -> float:
