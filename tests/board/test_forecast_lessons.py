@@ -11,8 +11,8 @@ COURSE = read_lessons(SHIPPED, check=False)
 
 
 def free_run(student):
-    assert student.reads("valid_time") < 1
-    assert 4 < student.reads("valid_time", n_units=150) < 10
+    assert student.reads("valid_time") == pytest.approx(2, abs=0.8) and not student.run().diagnoses
+    assert 5 < student.reads("valid_time", n_units=300) < 10
     assert round(1 / LORENZ_EXPONENT) == 55
 
 

@@ -75,6 +75,10 @@ class Forecaster(Estimator):
         Whether the training series had no channel axis.
     """
 
+    # Only a search sets these.
+    autoregression_: Loop | None = None
+    linear_share_ = 0.0
+
     _rules: ClassVar[dict[str, Rule]] = {
         "n_units": whole() | _AUTO,
         "spectral_radius": number() | _AUTO,
@@ -208,8 +212,8 @@ class Forecaster(Estimator):
     def _train(self, series: Array, known: Array) -> None:
         given = {k: v for k, v in self.get_params().items() if not isinstance(v, str)}
         seed, horizon = as_seed(given.pop("random_state")), given.pop("horizon", None)
-        self.autoregression_: Loop | None = None
-        self.linear_share_ = 0.0
+        for name in ("autoregression_", "linear_share_"):
+            self.__dict__.pop(name, None)
         if all(name in given for name in _ESSENTIAL):
             ridge = given.pop("ridge")
             network = selection.Design(**given).network(series.shape[1], seed)
