@@ -12,6 +12,13 @@ from benchmarks.drags import WARMING_SECONDS, WATCH, drag
 from esncore.board.page import pages
 from tests import driving
 
+NOTE_NETWORK_FRAMES = """() => {
+  window.drawnIn = new Set();
+  const pen = document.querySelectorAll(".esn-scene canvas")[1].getContext("2d");
+  const { reset } = pen;
+  pen.reset = () => drawnIn.add(document.timeline.currentTime) && reset.call(pen);
+}"""
+
 
 def row(action, value, target):
     print(f"| {action} | {value} | {target} |", flush=True)
@@ -25,7 +32,7 @@ def starts(browser):
             visitor, start = driving.Visitor(browser, ""), time.monotonic()
             with driving.dashboard(env=environment) as server:
                 visitor.page.goto(server.url)
-                visitor.page.wait_for_selector(".esn-graph .main-svg")
+                visitor.page.wait_for_selector(".esn-network[data-drawn]")
                 row(f"command to first plot, {label}", f"{time.monotonic() - start:.1f} s", target)
                 if label == "very first start":
                     time.sleep(max(0, start + WARMING_SECONDS - time.monotonic()))
@@ -40,7 +47,7 @@ def starts(browser):
 def first_visit(visitor, name, when=""):
     start = time.monotonic()
     visitor.choose_page(name)
-    visitor.page.wait_for_selector(f"[data-page={name}] .main-svg, [data-page={name}] .score")
+    visitor.page.wait_for_selector(f"[data-page={name}] :is(.main-svg, .score, [data-drawn])")
     row(f"first visit to {name}{when}", f"{time.monotonic() - start:.1f} s", "2 s")
 
 
@@ -63,6 +70,22 @@ def pointer(visitor):
     pad = visitor.page.locator(".esn-pad").first
     rate = drag(visitor, pad, lambda t: (0.1 + 0.8 * t, 0.5 + 0.35 * math.sin(9 * t)))
     row("drag over the map of digits", f"{rate:.0f} a second", "30")
+
+
+def network(visitor):
+    """A frame counts if the network was drawn in it."""
+    for link in ("", "sine?tab=two-runs"):
+        page = visitor.open(link).page
+        page.evaluate(NOTE_NETWORK_FRAMES)
+        page.wait_for_timeout(3000)
+        playing = page.evaluate("drawnIn.size") / 3
+        page.evaluate(WATCH)
+        page.evaluate("drawnIn.clear()")
+        track = visitor.control("spectral_radius").locator("input[type=range]")
+        drag(visitor, track, lambda t: (0.05 + 0.5 * t, 0.5))
+        dragged = page.evaluate("drawnIn.size / (pointerup - pointerdown) * 1000")
+        rates = f"{playing:.0f} frames a second; {dragged:.0f} during a drag"
+        row(f"the network plays on {link or 'home'}", rates, "60")
 
 
 def sound(visitor):
@@ -90,6 +113,7 @@ def main():
         with driving.dashboard() as server:
             visitor = driving.Visitor(browser, server.url)
             pointer(visitor)
+            network(visitor)
             sound(visitor)
 
 

@@ -257,7 +257,7 @@ def _draw(plot: Plot, runs: list[Any], view: Any, last: _Drawn | None, *, large:
                 pinned = plot.draw(runs[-1], view)
             both = overlaid(pinned, figures[0])
             figures = [both] if both else [*figures, pinned]
-    ready = figures if is_scene else [finished(figure, large=large) for figure in figures]
+    ready = [finished(figure, large=large) for figure in figures]
     is_same = len(ready) == 2 and ready[0] == ready[1]
     view_read = {name: getattr(view, name) for name in view.names_read(reads)}
     return _Drawn(inputs, view_read, frame, part(ready[:1] if is_same else ready))

@@ -22,6 +22,8 @@ _LARGE_TYPE, _THICK_LINES = 1.4, 1.8
 
 def finished(figure: Figure, *, large: bool = False) -> Figure:
     """The figure with fonts, margins and legend in place, ready for plotly.js."""
+    if "blocks" in figure:  # a scene of the moving network, which plotly.js does not draw
+        return figure
     scale = _LARGE_TYPE if large else 1
     figure = fitted(figure)
     layout = {

@@ -28,6 +28,7 @@ TAUGHT_AS = {
     "NRMSE": "(NRMSE) How far off the answer is",
     "NMSE": "Mean squared error of the position",
     "PCA": "PCA, the usual way to shrink data",
+    "Lyapunov exponent": "in Lyapunov times. In one of those, chaos makes any small error",
     "t-SNE": "a standard method called t-SNE",
     "Modality": "kinds of data, or modalities",
     "Activation": "The activation is the total input",

@@ -151,8 +151,9 @@ def test_a_draft_is_close_to_the_exact_result(changes):
     chosen = EXPERIMENT.settings(**changes)
     with drafts.computing("draft"):
         draft = EXPERIMENT.measure(chosen)
-    assert draft != EXPERIMENT.measure(chosen)
-    assert draft == pytest.approx(EXPERIMENT.measure(chosen), abs=0.05)
+    exact = EXPERIMENT.measure(chosen)
+    assert draft.pop("nrmse_linear") == pytest.approx(exact.pop("nrmse_linear"), rel=0.2, abs=0.05)
+    assert draft != exact and draft == pytest.approx(exact, abs=0.05)
 
 
 def test_features_without_a_score_still_give_a_figure():

@@ -68,7 +68,7 @@ def test_two_runs_disagree_in_their_units_and_agree_in_their_feature(seed):
 
 
 def test_the_bands_are_the_shares_and_the_passes_are_those_of_the_recall():
-    found = scene("embedding", g_image=0.3, n_units=80)
+    found = scene("embedding", view={"example": 1}, g_image=0.3, n_units=80)
     bands = {link["from"]: link["share"] for link in found["links"] if link["kind"] == "band"}
     assert bands == {"position": 0.7, "image": 0.3}
     s = experiments.get("embedding").settings(g_image=0.3, n_units=80)
@@ -96,7 +96,7 @@ def test_every_scene_is_complete_off_the_usual_settings(experiment, changes, vie
     for name, plot in figures_of(experiment).plots.items():
         if isinstance(plot, Animation):
             found = scene(experiment, name, view, **changes)
-            assert b"null" not in orjson.dumps(found).replace(b'"picked":null', b"")
+            assert b"null" not in orjson.dumps(found)
             assert {link[end] for link in found["links"] for end in ("from", "to")} < {
                 *found["blocks"]
             }

@@ -1,8 +1,11 @@
 """Keeping one's place, and taking away what the screen shows."""
 
+import io
 import re
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from esncore.scorecard import card
 from tests.driving import NOTE_SOUNDS
@@ -134,9 +137,11 @@ NOTE_REDRAWS = """() => {
   window.redraws = [];
   Plotly.react = (...all) => redraws.push(all) && react(...all);
 }"""
-DRAWN = """graph => [...graph.querySelectorAll(".mlayer :is(path, image, text)")].map(
-  (mark) => ["d", "transform", "xlink:href"].map((key) => mark.getAttribute(key)) + mark.textContent
-).join().replace(/-?\\d+\\.\\d+/g, (number) => Math.round(number))"""
+
+
+def pixels(graphs):
+    pictures = (Image.open(io.BytesIO(graph.screenshot())).convert("L") for graph in graphs)
+    return np.concatenate([np.asarray(picture, float).ravel() for picture in pictures])
 
 
 @pytest.mark.parametrize(
@@ -152,17 +157,20 @@ def test_a_drags_quick_frames_equal_a_whole_redraw(visit, link, name):
     page, box = visitor.page, visitor.control(name).locator("input[type=range]").bounding_box()
     page.mouse.move(box["x"] + 0.3 * box["width"], box["y"] + 8)
     page.mouse.down()
+    graphs = page.locator(".esn-graph").all()
     for share in (0.35, 0.4, 0.45):
         page.mouse.move(box["x"] + share * box["width"], box["y"] + 8)
         visitor.rest()
         if share == 0.4:
             page.evaluate(NOTE_REDRAWS)
-    graphs = page.locator(".esn-graph").all()
+            before = pixels(graphs)
     assert page.evaluate("redraws.length") == 0
-    quick = [graph.evaluate(DRAWN) for graph in graphs]
+    quick = pixels(graphs)
     page.set_viewport_size({"width": 1300, "height": 740})
     page.wait_for_function(f"redraws.length >= {len(graphs)}")
     page.evaluate("redraws.length = 0")
     page.set_viewport_size({"width": 1280, "height": 720})
     page.wait_for_function(f"redraws.length >= {len(graphs)}")
-    assert [graph.evaluate(DRAWN) for graph in graphs] == quick
+    # The paths are built in another way, so their edges may be smoothed a little differently.
+    wrong, moved = (np.sum(np.abs(pixels(graphs) - other) > 60) for other in (quick, before))
+    assert wrong < moved / 10

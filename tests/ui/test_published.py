@@ -102,6 +102,7 @@ def test_share_saves_one_file_that_fills_a_slides_frame(visit, tmp_path):
         dialog.get_by_role("button", name="Save figure.html").click()
         dialog.get_by_role("button", name="Cancel").wait_for()
     download.value.save_as(tmp_path / "figure.html")
+    lecturer.page.keyboard.press("Escape")
 
     reader = visit(tmp_path.as_uri(), viewport={"width": 680, "height": 480}).open("figure.html")
     reader.slide("leak_rate", [0.7, 0.5, 0.3]).rest()

@@ -158,7 +158,7 @@ export class NetworkPanel {
     scene.style.gridTemplate = figure.layouts[Number(isNarrow)];
     for (const [name, { element }] of this.#cells) if (!figure.blocks[name]) this.#cells.delete(name) && element.remove();
     const { probe } = figure.blocks;
-    const picked = this.#picked ?? probe.picked ?? undefined;
+    const picked = this.#picked ?? probe.picked;
     this.picked = picked && picked % figure.blocks[Object.keys(probe.of)[0]].places.length;
     const cells = Object.entries(figure.blocks).map(([name, spec]) => [name, spec, this.#cell(name, spec, this.picked)]);
 

@@ -65,7 +65,9 @@ def units(title: str, note: str, states: Array, peak: float) -> Block:
 
 def probe(note: str, of: dict[str, str], picked: int | None = None) -> Block:
     """The trace of the unit that was clicked, in the given colour for each block of units."""
-    return {"kind": "probe", "note": note, "of": of, "picked": picked}
+    return {"kind": "probe", "note": note, "of": of} | (
+        {} if picked is None else {"picked": picked}
+    )
 
 
 def traces(title: str, note: str, *lines: Line, including: Sequence[float] = ()) -> Block:
