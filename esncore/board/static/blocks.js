@@ -1,11 +1,10 @@
 // Draws each kind of block in figures/network/blocks.py: `drawStill` once, and `draw` at every step.
-import { clamp } from "./dom.js";
+import { bytes, clamp } from "./dom.js";
 import { NEGATIVE, POSITIVE, dot, glow, line, ring, stroke } from "./pen.js";
 
 const [TOP, BYTE_TOP, INK] = [1000, 254, "#31333f"]; // as in blocks.py and colors.py
 const [PADDING, TO_COME] = [7, 0.4];
 const QUIET = 0.25; // a unit's trace fills its box, unless it is smaller than this
-const bytes = (base64) => Uint8Array.from(atob(base64), (each) => each.charCodeAt(0));
 const atStep = (frames, step) => frames[Math.min(step, frames.length - 1)];
 
 class Block {

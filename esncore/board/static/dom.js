@@ -17,6 +17,13 @@ export function arrange(parent, children) {
   });
 }
 
+export function bytes(base64) {
+  const text = atob(base64);
+  const result = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) result[i] = text.charCodeAt(i);
+  return result;
+}
+
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 // Calls `move(event, isFirst)` from a press of mouse, pen or finger until its release.

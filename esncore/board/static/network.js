@@ -7,6 +7,7 @@ import { NEGATIVE, POSITIVE } from "./pen.js";
 const NARROW_PIXELS = 520;
 const END_OF_STEP = 0.999; // a paused scene shows its step complete
 const LONGEST_FRAME_SECONDS = 0.1;
+const SCENE_EVERY_MS = 55;
 
 export class NetworkPanel {
   #time = 0; // in steps
@@ -18,6 +19,7 @@ export class NetworkPanel {
   #blocks = {};
   #links = [];
   #frame;
+  #nextSceneDue = 0;
 
   constructor(spec) {
     this.part = `figure:${spec.name}`;
@@ -67,12 +69,13 @@ export class NetworkPanel {
   }
 
   // A new scene takes over at the same step, so it keeps playing while a slider moves.
-  draw([figure], theme) {
+  draw([figure], theme, isHeld) {
+    this.#nextSceneDue = isHeld ? performance.now() + SCENE_EVERY_MS : 0;
     Object.assign(this, { figure, theme });
     if (this.#time >= figure.steps) this.#time = this.#isPlaying ? 0 : figure.steps - 1 + END_OF_STEP;
     this.scrubber.max = figure.steps - 1;
-    [this.scale[0].textContent, this.scale[1].textContent] = [`−${figure.peak}`, `+${figure.peak}`];
     this.#layOut();
+    [this.scale[0].textContent, this.scale[1].textContent] = [`−${figure.peak}`, `+${figure.peak}`];
     this.element.dataset.drawn = Number(this.element.dataset.drawn ?? 0) + 1;
   }
 
@@ -105,7 +108,8 @@ export class NetworkPanel {
       last = now;
       this.#seconds += seconds;
       if (this.figure) this.#time = (this.#time + seconds * this.figure.rate) % this.figure.steps;
-      this.#paint();
+      // In a drag each new scene is a frame, and more frames between them would only delay it.
+      if (now > this.#nextSceneDue) this.#paint();
       this.#frame = requestAnimationFrame(tick);
     };
     if (this.#isPlaying && this.#isInView) this.#frame = requestAnimationFrame(tick);
@@ -170,7 +174,8 @@ export class NetworkPanel {
       this.#blocks[name] = new BLOCKS[spec.kind](spec, { x: x - whole.x, y: y - whole.y, width, height }, setting);
     }
     this.#links = figure.links.map((spec) => new LINKS[spec.kind](spec, setting));
-    this.labels.replaceChildren(...this.#links.filter((link) => link.spec.label).map(label));
+    const labels = this.#links.filter((link) => link.spec.label).map(label);
+    if (labels.map((each) => each.outerHTML).join("") !== this.labels.innerHTML) this.labels.replaceChildren(...labels);
     for (const canvas of [this.still, this.moving]) {
       const [width, height] = [whole.width, whole.height].map((side) => Math.round(side * devicePixelRatio));
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });

@@ -24,14 +24,6 @@ export function ring(pen, [x, y], radius, color, width, alpha = 1) {
   stroke(pen, color, width, alpha, () => pen.arc(x, y, radius, 0, 2 * Math.PI));
 }
 
-// A paint that thins out with the distance from a point.
-export function fading(pen, [x, y], reach, color) {
-  const paint = pen.createRadialGradient(x, y, 0, x, y, reach);
-  paint.addColorStop(0.3, color);
-  paint.addColorStop(1, `color-mix(in srgb, ${color} 12%, transparent)`);
-  return paint;
-}
-
 const glows = new Map();
 
 // A gradient is slow to fill, so each colour's glow is drawn once and then copied.

@@ -1,5 +1,7 @@
 // Redraws a plot's traces and leaves its axes, legend and labels alone. For the frames of a drag,
 // that is several times as fast as Plotly.react, which has no public way to do less.
+import { bytes } from "./dom.js";
+
 const POSITIONS = ["x", "y", "z", "text"];
 const ON_HOVER = ["customdata", "hovertext"];
 const ARRAYS = { f4: Float32Array, f8: Float64Array, u1: Uint8Array };
@@ -88,10 +90,7 @@ function replot(graph, trace, subplot) {
 // The other half of figures/encoding.py.
 function decoded(array) {
   if (!array.bdata) return array;
-  const text = atob(array.bdata);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  const values = new ARRAYS[array.dtype](bytes.buffer);
+  const values = new ARRAYS[array.dtype](bytes(array.bdata).buffer);
   const [rows, width] = array.shape.split(",").map(Number);
   return width ? Array.from({ length: rows }, (_, row) => values.subarray(row * width, (row + 1) * width)) : values;
 }

@@ -1,5 +1,5 @@
 // Draws each kind of link in figures/network/wiring.py: `drawStill` once, and `draw` while it plays.
-import { along, between, curve, dot, fading, glow, line, stroke } from "./pen.js";
+import { along, between, curve, dot, glow, line, stroke } from "./pen.js";
 
 const TRIPS_A_SECOND = 0.55;
 const STAGGER = 0.618; // spreads the pulses of neighbouring wires evenly
@@ -63,13 +63,17 @@ class Wires extends Link {
     this.labelAt = axis ? [x + (source.units ? 0 : aside + 25), y + 24 * Math.sign(units.centre[1] - y)] : [x + aside * Math.sign(units.centre[0] - x), units.centre[1] - 0.6 * units.radius];
   }
 
+  // The wires of a fan grow paler with their length, so that they do not hide the others.
+  #nearness([start, , , end]) {
+    return this.port ? Math.max(0.12, 1.25 - Math.hypot(end[0] - start[0], end[1] - start[1]) / this.reach) : 1;
+  }
+
   drawStill(pen) {
     const { picked, paper } = this.setting;
     const alpha = this.spec.color ? 0.7 : 0.3;
-    const paint = this.port ? fading(pen, this.port, this.reach, this.color) : this.color;
     for (const { from, to, width, points } of this.wires) {
       const isPicked = from === picked || to === picked;
-      stroke(pen, isPicked ? this.color : paint, width, isPicked ? 0.8 : alpha, () => curve(pen, points));
+      stroke(pen, this.color, width, isPicked ? 0.8 : alpha * this.#nearness(points), () => curve(pen, points));
     }
     if (this.port) [[7.5, paper], [6, this.color]].forEach(([radius, color]) => dot(pen, this.port, radius, color));
   }

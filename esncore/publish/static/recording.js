@@ -1,4 +1,6 @@
 // Looks up the frames that publish/recording.py computed. It works out nothing itself.
+import { bytes } from "../board/dom.js";
+
 const ABSENT = -1;
 
 export async function unpacked({ src, text }) {
@@ -10,13 +12,6 @@ export async function unpacked({ src, text }) {
   };
   const packed = new Blob([bytes(text ?? (await new Promise(loaded)))]);
   return new Response(packed.stream().pipeThrough(new DecompressionStream("gzip")));
-}
-
-function bytes(base64) {
-  const text = atob(base64);
-  const result = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) result[i] = text.charCodeAt(i);
-  return result;
 }
 
 export class Recording {
