@@ -68,6 +68,10 @@ def measure(visitor, slider, seed):
     path = "" if slider.page == "home" else f"{slider.page}?{slider.link}&seed={seed}"
     visitor.open(path).page.evaluate(WATCH)
     track = visitor.control(slider.name).locator("input[type=range]")
+    # The lowest controls lie under the buttons that stick to the bottom.
+    track.evaluate(
+        "(t, by) => t.closest('.esn-side').scrollBy(0, by)", max(0, track.bounding_box()["y"] - 600)
+    )
     home = track.evaluate("track => track.value / track.max")
     near, far = (0.02, 0.98) if home < 0.5 else (0.98, 0.02)
     end = home + (0.06 if home < 0.5 else -0.06)

@@ -3,7 +3,7 @@ import { bytes, clamp } from "./dom.js";
 import { NEGATIVE, POSITIVE, dot, glow, line, ring, stroke } from "./pen.js";
 
 const [TOP, BYTE_TOP, INK] = [1000, 254, "#31333f"]; // as in blocks.py and colors.py
-const [PADDING, TO_COME] = [7, 0.4];
+const [PADDING, PALE] = [7, 0.4];
 const QUIET = 0.25; // a unit's trace fills its box, unless it is smaller than this
 const atStep = (frames, step) => frames[Math.min(step, frames.length - 1)];
 
@@ -37,6 +37,12 @@ class Block {
 
   points(heights) {
     return Array.from(heights, (height, i) => this.point(heights.length > 1 ? i / (heights.length - 1) : 0.5, height / TOP));
+  }
+
+  // What is still to come is dimmed, which is far quicker than drawing the past again.
+  veil(pen, left) {
+    Object.assign(pen, { fillStyle: this.setting.paper, globalAlpha: 1 - PALE });
+    pen.fillRect(left, this.y + 2, Math.max(0, this.x + this.width - PADDING + 1 - left), this.height - 4);
   }
 
   drawStill(pen) {
@@ -97,12 +103,12 @@ class Traces extends Block {
 
   drawStill(pen) {
     super.drawStill(pen);
-    for (const { points, color, pale } of this.lines) line(pen, points, this.color(color), pale ? 5 : 1.3, TO_COME);
+    for (const { points, color, pale } of this.lines) line(pen, points, this.color(color), pale ? 5 : 1.7, pale ? PALE : 1);
   }
 
   draw(pen, step) {
+    if (this.lines.length) this.veil(pen, this.lines[0].points[step]?.[0] ?? this.x + 1);
     for (const { points, color } of step < 0 ? [] : this.lines.filter((each) => !each.pale)) {
-      line(pen, points.slice(0, step + 1), this.color(color), 1.8);
       dot(pen, points[step], 5, this.setting.paper);
       dot(pen, points[step], 3.7, this.color(color));
     }
@@ -138,7 +144,7 @@ class Vectors extends Block {
 
   drawStill(pen) {
     super.drawStill(pen);
-    this.#curve(pen, this.spec.lines[0].heights[0], this.spec.lines[0].color, 4, TO_COME);
+    this.#curve(pen, this.spec.lines[0].heights[0], this.spec.lines[0].color, 4, PALE);
   }
 
   draw(pen, step) {
@@ -156,15 +162,15 @@ class Pictures extends Block {
     this.sheet = new OffscreenCanvas(width, height).getContext("2d");
   }
 
-  show(pen, frame, alpha = 1, share = 1) {
+  show(pen, frame) {
     const [width, height] = this.spec.size;
     if (this.shown !== frame) {
       const [image, rgb] = [new ImageData(width, height), this.spec.color.match(/\w\w/g).map((pair) => parseInt(pair, 16))];
       frame.forEach((ink, i) => image.data.set([...rgb, ink], 4 * i));
       this.sheet.putImageData(image, 0, 0);
     }
-    [this.shown, pen.globalAlpha] = [frame, alpha];
-    pen.drawImage(this.sheet.canvas, 0, 0, share * width, height, this.x, this.y, share * this.width, this.height);
+    [this.shown, pen.globalAlpha] = [frame, 1];
+    pen.drawImage(this.sheet.canvas, this.x, this.y, this.width, this.height);
   }
 
   draw(pen, step) {
@@ -175,13 +181,13 @@ class Pictures extends Block {
 class Strip extends Pictures {
   drawStill(pen) {
     super.drawStill(pen);
-    this.show(pen, this.frames[0], TO_COME);
+    this.show(pen, this.frames[0]);
   }
 
   draw(pen, step) {
-    const share = (step + 1) / this.spec.size[0];
-    this.show(pen, this.frames[0], 1, share);
-    line(pen, [this.y, this.y + this.height].map((y) => [this.x + share * this.width, y]), this.setting.ink, 1.5);
+    const now = this.x + ((step + 1) / this.spec.size[0]) * this.width;
+    this.veil(pen, now);
+    line(pen, [this.y, this.y + this.height].map((y) => [now, y]), this.setting.ink, 1.5);
   }
 }
 

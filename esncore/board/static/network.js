@@ -201,7 +201,7 @@ function cleared(canvas) {
   const pen = canvas.getContext("2d");
   pen.reset();
   pen.scale(devicePixelRatio, devicePixelRatio);
-  return Object.assign(pen, { lineCap: "round", lineJoin: "round" });
+  return Object.assign(pen, { lineJoin: "bevel" });
 }
 
 function label({ spec, labelAt: [x, y] }) {
