@@ -25,7 +25,7 @@ WATCH = """() => {
   new MutationObserver((changes) => {
     if (pending || !changes.some(isDrawn)) return;
     pending = true;
-    requestAnimationFrame(() => setTimeout(painted));
+    requestAnimationFrame(painted);
   }).observe(document.body, {subtree: true, attributes: true, childList: true});
   const stage = document.querySelector(".esn-stage");
   stage && new MutationObserver(() => {
@@ -51,7 +51,7 @@ def drag(visitor, element, path):
         start = time.monotonic()
         while (elapsed := time.monotonic() - start) < DRAG_SECONDS:
             yield path(elapsed / DRAG_SECONDS)
-            time.sleep(-(time.monotonic() - start) % (1 / EVENTS_A_SECOND))
+            time.sleep(max(0, start + elapsed + 1 / EVENTS_A_SECOND - time.monotonic()))
 
     visitor.page.evaluate("paints.length = 0; window.heard = []")
     visitor.drag(element, places())

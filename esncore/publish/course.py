@@ -16,7 +16,7 @@ from esncore.publish.grid import MOST_STOPS, Budget
 from esncore.publish.plan import Plan, Source, find_axes, planned
 from esncore.publish.recording import Recording, Workers, record
 
-MOST_BYTES_A_LESSON = 4e6
+MOST_BYTES_A_LESSON = 6e6
 _FEWEST_STOPS = 4
 _INDEX, _FOLDER = "index.html", "frames"
 _OUR_FILE = re.compile(r"esncore-[0-9a-f]{16}\.js")

@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from esncore.board.links import Values
 
-MOST_STOPS = 101
+MOST_STOPS = 201
 # A run is a combination of the settings, and a frame is one of those and of what is looked at.
-MOST_RUNS, MOST_FRAMES = 450, 2400
+MOST_RUNS, MOST_FRAMES = 1000, 5000
 # Thinning leaves a slider about this many times as many stops as a side of a map.
 _SLIDER_TO_MAP = 3
 _N_SEEDS = 10
