@@ -13,6 +13,7 @@ from esncore.models.readout import Readout, ridge_regression
 from esncore.models.rules import Rule, number
 from esncore.models.sequences import Sequences, named_columns, read_aligned
 from esncore.numerics.moments import Summary, pool, summarise
+from esncore.numerics.parallel import two_at_a_time
 from esncore.numerics.whitening import project
 
 Chunk = tuple[Array, Array, Array, Array]
@@ -68,13 +69,11 @@ class GatedReadout(Estimator):
         classes: Array,
         *,
         standardize: bool = True,
-        mapper: Callable[..., Iterable[Summary]] = map,
     ) -> Self:
         """As `fit`, in bounded memory: `chunks()` gives its four arrays in pieces, twice over.
 
         `standardize=False` suits columns of one unit and a true zero, such as pixels: all get the
-        same penalty, and all values of the distortion the same constant. A `mapper` in place of
-        `map` may work on several chunks at once.
+        same penalty, and all values of the distortion the same constant.
         """
         self._check_parameters()
         self.classes_ = np.asarray(classes)
@@ -97,9 +96,9 @@ class GatedReadout(Estimator):
             return summarise([(_products(self._posterior(x), u), target)])
 
         regress = partial(ridge_regression, ridge=self.ridge, standardize=standardize)
-        self.gate_ = regress(pool(mapper(for_gate, counted())))
+        self.gate_ = regress(pool(two_at_a_time(for_gate, counted())))
         mean = np.sum(sums, axis=0) / sum(counts)
-        mixer = regress(pool(mapper(for_mixer, chunks())))
+        mixer = regress(pool(two_at_a_time(for_mixer, chunks())))
         self.mixer_ = self._for_raw_input(mixer, mean) if standardize else mixer
         self._mark_fitted(None)
         return self

@@ -85,7 +85,7 @@ def _prepare_first_page() -> None:
     # With many visitors, BLAS threads fight over the cores and everyone waits.
     threadpool_limits(1)
 
-    from esncore.experiments.parallel import spare_cores
+    from esncore.numerics.parallel import spare_cores
 
     for _ in range(joblib.cpu_count() - 1):
         spare_cores.release()

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import pytest
 
-from esncore.experiments import parallel
 from esncore.experiments.drafts import at_most, exact_or_draft
 from esncore.experiments.parameters import Number
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.stages import stage
+from esncore.numerics import parallel
 
 
 @dataclass(frozen=True)

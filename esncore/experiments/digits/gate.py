@@ -38,7 +38,6 @@ def readout(s: Settings) -> GatedReadout:
         lambda: strips.over_training(s, "Fitting the gate", chunk),
         np.arange(-reach, reach + 1),
         standardize=False,
-        mapper=strips.two_at_a_time,
     )
 
 

@@ -23,6 +23,7 @@ from esncore.models.modular import ModularReservoir, module_channels
 from esncore.models.reservoir import Reservoir
 from esncore.numerics import whitening
 from esncore.numerics.moments import Moments, Summary, pool, summarise
+from esncore.numerics.parallel import two_at_a_time
 
 MAX_MODULAR_UNITS = 2000
 DRAFT_UNITS = 160
@@ -61,7 +62,7 @@ def modules(s: Settings) -> ModularReservoir:
             washout=strips.WASHOUT,
         ).fit(strips.columns(strips.padded(s, indices)))
 
-    network, *others = strips.two_at_a_time(fit, digits)
+    network, *others = two_at_a_time(fit, digits)
     for other in others:
         network.features_ = network.features_.merged(other.features_)
     return network

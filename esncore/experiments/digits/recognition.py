@@ -15,10 +15,10 @@ from esncore.data.digits import load_usps
 from esncore.experiments.digits import strips
 from esncore.experiments.digits.networks import reservoir, steps_used
 from esncore.experiments.digits.settings import Settings
-from esncore.experiments.parallel import side_by_side
 from esncore.experiments.stages import stage
 from esncore.models.invariance import InvariantFeatures
 from esncore.numerics import whitening
+from esncore.numerics.parallel import side_by_side
 
 COUNTS = (1, 2, 3, 5, 8, 12, 20, 30, 50)
 _COLUMNS = [7, 11, 15]

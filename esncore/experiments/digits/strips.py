@@ -4,11 +4,9 @@ The paper gives no lengths. The first 9000 shipped digits are for training, the 
 validation and the last 1000 for testing; the seed picks among them, 500 for a held-out strip.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -18,8 +16,8 @@ from esncore.data.digits import load_usps
 from esncore.data.distortions import distort, shift_reach
 from esncore.experiments.digits.settings import MAX_TRAIN, Settings
 from esncore.experiments.drafts import at_most
-from esncore.experiments.parallel import side_by_side
 from esncore.experiments.stages import stage
+from esncore.numerics.parallel import two_at_a_time
 from esncore.numerics.seeding import stream
 
 T = TypeVar("T")
@@ -101,13 +99,6 @@ def over_training(s: Settings, doing: str, work: Callable[[int], T]) -> Iterator
         return work(index)
 
     return two_at_a_time(reported, range(n_strips))
-
-
-def two_at_a_time(work: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
-    """Like `map`, but with an idle core's help. More at once would take too much memory."""
-    waiting = iter(items)
-    while parts := [partial(work, item) for item in islice(waiting, 2)]:
-        yield from side_by_side(*parts)
 
 
 @stage

@@ -11,7 +11,6 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.experiments.drafts import exact_or_draft, is_draft
 from esncore.experiments.experiment import Diagnosis
-from esncore.experiments.parallel import side_by_side
 from esncore.experiments.settings import BaseSettings
 from esncore.experiments.shared import association_checks as checks
 from esncore.experiments.shared.association_advice import Advice, Controls
@@ -20,6 +19,7 @@ from esncore.experiments.shared.diagnoses import saturated_share
 from esncore.experiments.stages import stage
 from esncore.metrics import nmse
 from esncore.models.association import HiddenStateAssociator, Recall
+from esncore.numerics.parallel import side_by_side
 
 S = TypeVar("S", bound=BaseSettings)
 Modalities = Mapping[str, Any]  # each is an array of rows, or a list of sequences

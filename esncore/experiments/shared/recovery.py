@@ -19,13 +19,13 @@ from esncore.arrays import Array
 from esncore.data import distortions
 from esncore.experiments import drafts
 from esncore.experiments.experiment import Metric
-from esncore.experiments.parallel import side_by_side
 from esncore.experiments.parameters import Choice, Number
 from esncore.models.invariance import InvariantFeatures
 from esncore.models.readout import NestedReadout
 from esncore.models.reservoir import Reservoir
 from esncore.numerics import whitening
 from esncore.numerics.moments import CrossMoments, Summary, pair_summary, summarise
+from esncore.numerics.parallel import side_by_side
 
 METRICS = {
     "nrmse": Metric(

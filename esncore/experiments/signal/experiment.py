@@ -11,7 +11,6 @@ from esncore.arrays import Array
 from esncore.experiments.column_map import ColumnMap, Reading
 from esncore.experiments.drafts import in_draft_mode
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
-from esncore.experiments.parallel import side_by_side
 from esncore.experiments.shared import recovery, recovery_checks
 from esncore.experiments.signal import cascade, pairs, paper
 from esncore.experiments.signal.data import series
@@ -20,6 +19,7 @@ from esncore.experiments.signal.settings import Settings
 from esncore.experiments.stages import stage
 from esncore.metrics import nrmse
 from esncore.models.reservoir import Reservoir
+from esncore.numerics.parallel import side_by_side
 
 MAX_EXPORTED_VALUES = 50_000_000
 

@@ -11,7 +11,6 @@ from esncore.arrays import Array
 from esncore.data.distortions import Distorted
 from esncore.experiments.drafts import at_most, is_draft
 from esncore.experiments.experiment import Diagnosis
-from esncore.experiments.parallel import side_by_side
 from esncore.experiments.shared import recovery, recovery_checks
 from esncore.experiments.sine.data import N_STEPS, Pair, held_out_pair, training_pair
 from esncore.experiments.sine.settings import Settings
@@ -19,6 +18,7 @@ from esncore.experiments.stages import stage
 from esncore.models.invariance import InvariantFeatures
 from esncore.models.reservoir import Reservoir
 from esncore.numerics.moments import Summary, cross_moments, summarise
+from esncore.numerics.parallel import side_by_side
 
 WASHOUT = 100
 SHOWN = 700

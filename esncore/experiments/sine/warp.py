@@ -14,7 +14,6 @@ from esncore.arrays import Array
 from esncore.data.alignment import align_steps
 from esncore.data.signals import sample_at
 from esncore.experiments.drafts import at_most, is_draft
-from esncore.experiments.parallel import side_by_side
 from esncore.experiments.sine import data, network
 from esncore.experiments.sine.data import Pair
 from esncore.experiments.sine.network import WASHOUT
@@ -24,6 +23,7 @@ from esncore.models.invariance import InvariantFeatures
 from esncore.models.readout import NestedReadout
 from esncore.numerics import whitening
 from esncore.numerics.moments import Summary, summarise
+from esncore.numerics.parallel import side_by_side
 
 N_PAIRS = 4
 N_STEPS = 1200

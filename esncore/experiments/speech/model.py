@@ -10,8 +10,8 @@ from esncore import progress
 from esncore.arrays import Array
 from esncore.data import spectra
 from esncore.data.pitch import level_to_pitch, pitch_to_comb
-from esncore.experiments.parallel import side_by_side
 from esncore.models.association import HiddenStateAssociator, Recall
+from esncore.numerics.parallel import side_by_side
 
 PIECE_FRAMES = 2000  # longer recordings are recalled in pieces, each from a fresh state
 PIECES_AT_ONCE = 8

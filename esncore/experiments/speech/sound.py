@@ -8,7 +8,6 @@ import numpy as np
 from esncore.arrays import Array
 from esncore.data import spectra
 from esncore.experiments.drafts import is_draft
-from esncore.experiments.parallel import side_by_side
 from esncore.experiments.speech.data import held_out
 from esncore.experiments.speech.decoders import (
     decode,
@@ -19,6 +18,7 @@ from esncore.experiments.speech.decoders import (
 )
 from esncore.experiments.speech.settings import Settings
 from esncore.experiments.stages import stage
+from esncore.numerics.parallel import side_by_side
 
 VERSIONS = ("original", "true_spectrum", "classic", "resynthesized")
 # A clip of up to so many frames follows a pitch shift exactly, even during a drag.

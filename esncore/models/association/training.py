@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations, pairwise
+from typing import Self
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from esncore.models.association.layer import first_rows
 from esncore.models.association.modalities import listed
 from esncore.models.association.recall import ANY_CUE, FeedbackReadout, Network
 from esncore.numerics.moments import Summary, pool, summarise_quickly
+from esncore.numerics.parallel import two_at_a_time
 from esncore.numerics.ridge import cross_validated_alphas, solve_ridge
 
 Rows = Mapping[str, Array]
@@ -36,6 +39,12 @@ class Batch:
     lengths: Array
     given: Cue
     groups: list[Group]
+    noise: Mapping[str, Array] = field(default_factory=dict)
+
+    def with_noise(self, names: Cue, n_rows: int, rng: np.random.Generator) -> Self:
+        """For each missing modality, other rows to add to its feedback."""
+        missing = (name for name in names if name not in self.given)
+        return replace(self, noise={n: rng.integers(n_rows, size=len(self.rows)) for n in missing})
 
 
 def fit_readouts(
@@ -67,20 +76,15 @@ def fit_readouts(
     chosen: dict[str, dict[str, float]] = defaultdict(dict)
     n_rounds, dtype = max(rehearsals, 1), network.layer.bias.dtype
     for round_ in range(n_rounds):
-        for done, batch in enumerate(batches):
+        # Drawn for a skipped batch too, so that no cue's readouts depend on `only_cue`.
+        noisy = (batch.with_noise(names, n_rows, rng) for batch in batches)
+        needed = (batch for batch in noisy if batch.groups[0][0] in keys)
+        summarised = partial(_summaries, network, encoded, fold_of, round_)
+        for done, summaries in enumerate(two_at_a_time(summarised, needed)):
             progress.report("Fitting the readouts", (round_ + done / len(batches)) / n_rounds)
-            # Drawn for a skipped batch too, so that no cue's readouts depend on `only_cue`.
-            noise = {
-                n: rng.integers(n_rows, size=len(batch.rows)) for n in names if n not in batch.given
-            }
-            if batch.groups[0][0] not in keys:
-                continue
-            states = _recall_states(network, encoded, batch, round_, noise)
-            for fold, part, rows in _by_fold(states, batch.rows, fold_of):
-                targets = (np.hstack([encoded[n][rows] for n in ns]) for _, ns in batch.groups)
-                for group, new in zip(batch.groups, summarise_quickly(part, *targets), strict=True):
-                    old = sums[group].get(fold)
-                    sums[group][fold] = pool([old, new]) if old else new
+            for group, fold, new in summaries:
+                old = sums[group].get(fold)
+                sums[group][fold] = pool([old, new]) if old else new
         readouts: dict[str, dict[str, FeedbackReadout]] = defaultdict(dict)
         for (key, wanted), by_fold in sums.items():
             progress.report("Fitting the readouts", (round_ + 1) / n_rounds)
@@ -102,14 +106,24 @@ def fit_readouts(
     return network, dict(chosen)
 
 
-def _recall_states(
-    network: Network, encoded: Rows, batch: Batch, n_feedbacks: int, noise: Mapping[str, Array]
-) -> Array:
-    """The states after so many rounds of feedback, the last with the rows `noise` added to it."""
+def _summaries(
+    network: Network, encoded: Rows, fold_of: Array, n_feedbacks: int, batch: Batch
+) -> list[tuple[Group, int, Summary]]:
+    """What each group of readouts learns from the batch, fold by fold."""
+    states, found = _recall_states(network, encoded, batch, n_feedbacks), []
+    for fold, part, rows in _by_fold(states, batch.rows, fold_of):
+        targets = (np.hstack([encoded[n][rows] for n in names]) for _, names in batch.groups)
+        summaries = zip(batch.groups, summarise_quickly(part, *targets), strict=True)
+        found += [(group, fold, summary) for group, summary in summaries]
+    return found
+
+
+def _recall_states(network: Network, encoded: Rows, batch: Batch, n_feedbacks: int) -> Array:
+    """The states after so many rounds of feedback, the last with the batch's noise added to it."""
     drive = clamped = network.drive({name: encoded[name][batch.rows] for name in batch.given})
     for _ in range(n_feedbacks):
         drive = clamped + network.feedback(network.layer.states(drive, batch.lengths), batch.given)
-    for name, rows in noise.items():
+    for name, rows in batch.noise.items():
         drive += network.drive({name: network.feedback_gain * encoded[name][rows]})
     drive += network.layer.bias
     return network.layer.activate(drive, batch.lengths)

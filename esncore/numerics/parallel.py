@@ -1,10 +1,12 @@
-"""Runs independent parts of one experiment side by side, where the server has cores to spare."""
+"""Runs independent parts of one computation side by side, where the server has cores to spare."""
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -52,3 +54,10 @@ def side_by_side(*parts: Callable[[], T]) -> list[T]:
     for helper in helpers:
         helper.result()
     return results
+
+
+def two_at_a_time(work: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+    """Like `map`, but with an idle core's help. More at once would take too much memory."""
+    waiting = iter(items)
+    while parts := [partial(work, item) for item in islice(waiting, 2)]:
+        yield from side_by_side(*parts)
