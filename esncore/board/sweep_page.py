@@ -172,7 +172,8 @@ class SweepPage(RunPage):
     def layout(self, form: Form, published: Published) -> dict[str, Any]:
         values, axes = form.values, [form.values["x"], form.values["y"]]
         main = ["experiment", *uploads.references(form), "x", "y", "metric", "cells", "n_seeds"]
-        main += ["edge"] if set(axes) == {"spectral_radius", "leak_rate"} else []
+        if set(axes) == {"spectral_radius", "leak_rate"} and self.experiment(values).reservoir:
+            main.append("edge")
         others = ["preset", *self.experiment(values).settings_type.parameters()]
         groups = {
             "": main,

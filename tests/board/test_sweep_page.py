@@ -20,3 +20,13 @@ def test_a_cell_opens_the_run_that_the_table_has_for_it():
 def test_a_stopped_sweep_goes_on_after_a_reload():
     client = Client("sweep", "cells=2&n_units=10&edge=off&stopped=on")
     assert client.parts["notes"][0].startswith("Best: ")
+
+
+def test_the_edge_of_stability_is_offered_only_where_it_can_be_drawn():
+    def is_offered(link):
+        client = Client("sweep", f"{link}&cells=2&n_units=10").set(stopped=True)
+        return "edge" in client.controls()
+
+    assert is_offered("experiment=sine")
+    assert not is_offered("experiment=sine&y=input_scale")
+    assert not is_offered("experiment=forecast")

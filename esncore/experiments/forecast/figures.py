@@ -141,7 +141,7 @@ def attractor(s: Settings, view: View) -> Figure:
     ]
     span = (np.nanmin(true_x), np.nanmax(true_x))
     left, right = (
-        parts.axis(names[0], including=span, domain=domain) for domain in ([0, 0.48], [0.52, 1])
+        parts.axis(names[0], including=span, domain=domain) for domain in ([0, 0.46], [0.54, 1])
     )
     return parts.figure(lines, left, parts.axis(second), xaxis2=right)
 
