@@ -6,10 +6,12 @@ takes real mouse events. Each starts from another seed, so no value has been see
 
 import sys
 import time
+from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.sliders import sliders
+from benchmarks.sliders import Slider, sliders
 from tests import driving
 
 DRAG_SECONDS = 3
@@ -80,21 +82,49 @@ def measure(visitor, slider, seed):
     return rate, visitor.rest().page.evaluate("Math.max(0, exact - pointerup) / 1000")
 
 
+class Row(NamedTuple):
+    slider: Slider
+    rate: float
+    release: float
+
+    @property
+    def most(self):
+        """A slider cannot give more pictures than it has stops to pass."""
+        return 1.4 * (len(self.slider.stops) - 1) / DRAG_SECONDS
+
+
+def print_summary(rows):
+    """The rates leave out the sliders with too few stops to reach their target."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.slider.page, "best" if "preset=best" in row.slider.link else "paper"].append(row)
+    print("| Page | Preset | Repaints: lowest, median | Release: median, longest |")
+    print("|---" * 4 + "|")
+    for (page, preset), group in groups.items():
+        rates = [row.rate for row in group if row.most >= row.slider.target] or [np.nan]
+        waits = [row.release for row in group]
+        print(
+            f"| {page} | {preset} | {min(rates):.0f}, {np.median(rates):.0f} "
+            f"| {np.median(waits):.2f} s, {max(waits):.2f} s |"
+        )
+
+
 def main(words):
     rows = []
     with driving.chromium() as browser, driving.dashboard() as server:
         visitor = driving.Visitor(browser, server.url)
         time.sleep(WARMING_SECONDS)
         for seed, slider in enumerate(list(sliders(*words)), 1):
-            rate, release = measure(visitor, slider, seed)
-            # A slider cannot give more pictures than it has stops to pass.
-            most = 1.4 * (len(slider.stops) - 1) / DRAG_SECONDS
-            rows.append((rate / min(slider.target, most), slider, rate, release))
-            print(f"{slider}: {rate:.0f} a second, {release:.2f} s", file=sys.stderr)
-    print("| Slider | Repaints a second | Target | Release to exact |\n|---|---|---|---|")
-    for share, slider, rate, release in sorted(rows, key=lambda row: row[2]):
-        missed = " **missed**" * (share < 1)
-        print(f"| {slider} | {rate:.0f} | {slider.target}{missed} | {release:.2f} s |")
+            rows.append(row := Row(slider, *measure(visitor, slider, seed)))
+            print(f"{slider}: {row.rate:.0f} a second, {row.release:.2f} s", file=sys.stderr)
+    print("| Slider | Stops | Repaints a second | Target | Release to exact |")
+    print("|---" * 5 + "|")
+    for row in sorted(rows, key=lambda row: row.rate):
+        slider, rate, release = row
+        target = f"{slider.target}{' **missed**' * (rate < min(slider.target, row.most))}"
+        print(f"| {slider} | {len(slider.stops)} | {rate:.0f} | {target} | {release:.2f} s |")
+    print()
+    print_summary(rows)
 
 
 if __name__ == "__main__":
