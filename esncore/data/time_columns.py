@@ -8,7 +8,7 @@ from esncore.arrays import Array
 
 _TIME_NAME = re.compile(
     r"(unix|epoch|elapsed|decimal)?[ _]?"
-    r"(time|time_?stamp|date|date_?time|year|yr|month|week|weekday|day|doy|hour|hr|minute"
+    r"(time|time_?stamp|date|date_?time|year|yr|quarter|qtr|month|week|weekday|day|doy|hour|hr|minute"
     r"|second|seconds|millis|micros|record|index|idx|id|no|nr|row|step|sample|frame|zeit|datum|jahr|monat)"
     r"[ _.]*([(\[].*[)\]]|s|ms|us|ns|sec|min|h|utc|id|no|index|number)?",
     re.IGNORECASE,

@@ -1,6 +1,6 @@
 """Applies a run's model to another file: a row of output for each of the file's rows."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,13 +15,14 @@ from esncore.arrays import Array
 from esncore.data.readers.cells import listed, quoted
 from esncore.data.readers.series import NOT_NUMBERS
 from esncore.data.time_columns import is_time_name
-from esncore.experiments.column_map import ColumnMap, Reading
+from esncore.experiments.column_map import ColumnMap, Reading, usual_interval
 from esncore.experiments.shared.later_times import later_times
 from esncore.experiments.shared.own_table import Table, counted, sheet_names
 from esncore.experiments.shared.series_files import read_rows
 from esncore.experiments.shared.timeline import in_time_order
 from esncore.experiments.user_file import UserFile
 from esncore.export.files import csv_rows
+from esncore.models.forecast.forecaster import WARM_UP_STEPS
 
 _ROW = ""  # no column of a file has this name
 _CELLS_AT_ONCE = 2**18
@@ -77,6 +78,7 @@ def apply_models(models: Any, file: UserFile, n_steps: int = 0, **reading: Any) 
     steps = replace(table, columns=columns, clocks=(*clocks, _ROW))
     if reading.get("time_order", trained.time_order):
         steps = in_time_order(steps)
+        _check_interval(steps, maps[0].interval)
     in_file = ~np.isnan(steps.columns[_ROW])
     rows = steps.columns[_ROW][in_file].astype(np.intp)
     outputs: dict[str, Array] = {}
@@ -91,27 +93,53 @@ def apply_models(models: Any, file: UserFile, n_steps: int = 0, **reading: Any) 
     notes += [diagnosis.message for diagnosis in table.diagnoses(used)]
     dates = {} if table.times is None else {table.time_name: table.times}
     columns = dates | {name: table.columns[name] for name in times} | outputs
+    if rounded := [n for n in times if np.any(np.abs(table.columns[n]) > 2**53)]:
+        notes.append(f"Rounded to about 16 digits: {listed(rounded)}.")
+    if hasattr(model, "forecast"):
+        notes.append(f"While the model warms up, the first {WARM_UP_STEPS} steps repeat the past.")
     if n_steps:
-        columns = _continued(columns, steps, outputs, model.forecast(n_steps, steps.stack(used)))
+        (ahead,), (n_bounded,) = model.past_the_end(steps.stack(used), n_steps)
+        columns = _continued(columns, steps, dict(zip(outputs, ahead.T, strict=True)))
         notes.append(f"Added past the end: {counted(n_steps, 'row')}.")
+        if n_bounded < n_steps:
+            notes.append(f"The forecast runs away after {n_bounded}, and is held from there.")
     return Applied(columns, notes)
 
 
+def _check_interval(steps: Table, trained: float) -> None:
+    """A model counts time in steps, so at another rate it would be silently wrong."""
+    found = usual_interval(steps.times)
+    if found and trained and not 1 / 1.5 < found / trained < 1.5:
+        raise ValueError(
+            f"{steps.title} has a step every {_duration(found)}, but the model learnt from one "
+            f"every {_duration(trained)}; resample the file, or train on data at its rate."
+        )
+
+
+def _duration(seconds: float) -> str:
+    units = ((86_400, "days"), (3600, "hours"), (60, "minutes"))
+    size, unit = next((each for each in units if seconds >= 2 * each[0]), (1, "seconds"))
+    return f"{seconds / size:.3g} {unit}"
+
+
 def _continued(
-    columns: dict[str, Array], steps: Table, outputs: Iterable[str], forecast: Array
+    columns: dict[str, Array], steps: Table, ahead: dict[str, Array]
 ) -> dict[str, Array]:
-    """`columns` with the forecast's rows after them. Of their times, those that set the order."""
-    ahead = dict(zip(outputs, forecast.T, strict=True))
-    if steps.times is not None:
-        known = {name: steps.columns.get(name, steps.times) for name in columns.keys() - ahead}
-        clocks = [
-            n
-            for n, v in known.items()
-            if v.dtype.kind == steps.times.dtype.kind and pd.Index(v).equals(pd.Index(steps.times))
-        ]
-        ahead |= dict.fromkeys(clocks, later_times(steps.times, len(forecast)))
+    """`columns` with the rows `ahead` after them, and their times in the column that set the order.
+
+    A date in parts, or one written as a number, gets a column of its own for that.
+    """
+    n_rows, n_ahead = (len(next(iter(each.values()))) for each in (columns, ahead))
+    name, later = steps.time_name, later_times(steps.times, n_ahead)
+    if steps.times is not None and later is not None and name not in ahead:
+        if name not in columns or columns[name].dtype.kind != later.dtype.kind:
+            in_file = ~np.isnan(steps.columns[_ROW])
+            dates = np.full(n_rows, None, later.dtype)
+            dates[steps.columns[_ROW][in_file].astype(np.intp)] = steps.times[in_file]
+            columns = {name: dates} | {n: v for n, v in columns.items() if n != name}
+        ahead = ahead | {name: later}
     return {
-        name: np.concatenate([values, ahead.get(name, np.full(len(forecast), None, values.dtype))])
+        name: np.concatenate([values, ahead.get(name, np.full(n_ahead, None, values.dtype))])
         for name, values in columns.items()
     }
 

@@ -166,8 +166,9 @@ def test_encodings(encoding, name):
 def test_what_is_set_aside_is_noted():
     frame = read_series(upload("My title\nday;a\n2020-01-01;1,5\n2020-01-02;2\nTotal;3,5\n"))
     notes = " ".join(frame.attrs["notes"])
-    for part in ("line 1 ('My title') and 1 more", "decimal marks", "'day'"):
+    for part in ("line 1 ('My title') and 1 more", "decimal marks"):
         assert part in notes
+    assert "'day'" not in notes  # it is the index
 
 
 def test_missing_markers_match_by_text_and_by_value():
@@ -186,7 +187,7 @@ def test_workbook():
     rows.append([datetime(2020, 1, 2), "#DIV/0!", 3])
     frame = read_series(upload(xlsx({"A1": "Cover"}, Data=rows), "mislabelled.csv"))
     assert_columns(frame, {"a": [1.234, NAN], "b": [2.5, 3]})
-    assert "'Data'" in frame.attrs["notes"][-2]
+    assert "'Data'" in frame.attrs["notes"][-1]
 
 
 def test_the_longest_sheet_is_the_data():

@@ -11,6 +11,8 @@ import esncore
 from esncore.cli import main
 from esncore.experiments.forecast import EXPERIMENT, Settings, run
 from esncore.experiments.shared.later_times import as_text, later_times
+from esncore.experiments.user_file import UserFile
+from esncore.export.applying import apply_models
 from esncore.export.files import downloads
 from tests.board.client import Client
 
@@ -104,7 +106,13 @@ def test_too_short_a_file_gets_a_sentence(tmp_path):
         run(Settings(file=tmp_path / "short.csv"))
 
 
-@pytest.mark.parametrize("step", ["D", "B", "15min", "W", "MS", "ME", "QS", "YS"])
+@pytest.mark.parametrize(
+    "step",
+    [
+        *["D", "B", "15min", "W", "MS", "ME", "QS", "YS", "30D", "13W", "BME", "BMS", "SMS"],
+        pd.offsets.CDay(weekmask="Mon Fri"),
+    ],
+)
 def test_dates_go_on_at_their_own_step(step):
     dates = pd.date_range("1990-01-01", periods=70, freq=step).to_numpy()
     given = np.where(np.isin(np.arange(60), [7, 57]), np.datetime64("NaT"), dates[:60])
@@ -114,6 +122,30 @@ def test_dates_go_on_at_their_own_step(step):
 def test_numbers_and_times_of_day_go_on_too():
     assert as_text(later_times(np.array([2001.0, np.nan, 2003]), 2)).tolist() == [2004, 2005]
     assert as_text(later_times(np.array([21, 22, 23], "m8[h]"), 1)).tolist() == ["00:00:00"]
+
+
+def test_times_that_do_not_rise_cannot_go_on(sales):
+    dates = DATES.to_numpy().astype("M8[D]")
+    for times in (dates[:1], dates[::-1], np.repeat(dates, 2)):
+        assert later_times(times, 2) is None
+    assert as_text(later_times(1e-10 * MONTHS, 2)).tolist() == [1.32e-8, 1.33e-8]
+    settings = Settings(file=sales, time_order=False, automatic=False, n_units=10)
+    assert "steps ahead" in EXPERIMENT.curves(settings)["forecast"]
+
+
+@pytest.mark.parametrize(
+    ("clock", "name"),
+    [
+        ({"year": 2001 + MONTHS // 12, "month": 1 + MONTHS % 12}, "date"),
+        ({"month": 200101 + MONTHS // 12 * 100 + MONTHS % 12}, "month"),
+    ],
+)
+def test_apply_dates_the_rows_past_the_end_of_a_date_in_parts(clock, name):
+    frame = pd.DataFrame({**clock, "sales": SALES})
+    models = run(Settings(file=frame, automatic=False, n_units=10, ridge=1)).models()
+    file = UserFile.from_bytes("new.csv", frame[:120].to_csv(index=False).encode())
+    dates = apply_models(models, file, 3).columns[name]
+    np.testing.assert_array_equal(dates, pd.date_range("2001", periods=123, freq="MS"))
 
 
 def test_a_larger_ridge_ends_a_runaway():

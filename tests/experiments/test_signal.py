@@ -13,7 +13,7 @@ from numpy.random import default_rng
 from numpy.testing import assert_allclose, assert_array_equal
 
 import esncore
-from esncore.data import read_audio
+from esncore.data import read_audio, read_series
 from esncore.data.corpus import read_speech
 from esncore.data.distortions import distort
 from esncore.experiments import drafts, signal
@@ -363,6 +363,10 @@ CLOCKS = {
     "year and month": {"year": 1900 + T // 12, "month": 1 + T % 12},
     "date and hour": {"date": dates("h").date, "hour": T % 24},
     "compact dates": {"date": dates("D").strftime("%Y%m%d")},
+    "compact months": {"period": dates("MS").strftime("%Y%m")},
+    "year and quarter": {"year": 1800 + T // 4, "quarter": 1 + T % 4},
+    "three days a week": {"date": dates(pd.offsets.CDay(weekmask="Mon Wed Fri"))},
+    "working days in a zone": {"date": dates("B", tz="Europe/London")},
     "times of day": {"time": dates("5min").time},
     "seconds": {"time (s)": T / 250},
     "jitter": {"t": T + np.random.default_rng(0).uniform(-0.1, 0.1, len(T))},
@@ -378,6 +382,17 @@ def test_the_series_follows_its_times(clock, direction):
     assert data.names == ("a",)
     assert_array_equal(data.known, kept)
     assert_allclose(data.clean.values[kept, 0], WAVE[kept])
+
+
+def test_a_falling_year_beside_a_week_reverses_the_rows():
+    frame = pd.DataFrame({"year": 1990 + T // 52, "week": 1 + T % 52, "a": WAVE})
+    assert_allclose(series(Settings(file=csv(frame[::-1]))).clean.values[:, 0], WAVE)
+
+
+def test_days_in_a_time_zone_stay_the_days_that_they_are():
+    frame = pd.DataFrame({"date": dates("MS", tz="Asia/Tokyo"), "a": WAVE})
+    for source in (frame, csv(frame).source()):
+        assert_array_equal(read_series(source).index, dates("MS"))
 
 
 UNBROKEN = {

@@ -37,6 +37,11 @@ def of_signal():
 
 
 @pytest.fixture(scope="module")
+def of_undated():
+    return signal.run(signal.Settings(file=FRAME[["a", "b"]])).models()
+
+
+@pytest.fixture(scope="module")
 def of_table():
     return table.run(table.Settings(file=csv(ARM), n_units=30)).models()
 
@@ -71,8 +76,8 @@ def test_rows_keep_the_files_order_while_the_model_gets_steps_in_time_with_gaps(
         {"at": pd.date_range("2020-01-01", periods=len(T), freq="90min").astype(str)},
     ],
 )
-def test_time_columns_come_along_unchanged(of_signal, clock):
-    found = output(of_signal, csv(pd.DataFrame({**clock, "a": FRAME["a"], "b": FRAME["b"]})))
+def test_time_columns_come_along_unchanged(of_undated, clock):
+    found = output(of_undated, csv(pd.DataFrame({**clock, "a": FRAME["a"], "b": FRAME["b"]})))
     assert list(found) == [*clock, "a", "b"]
     for name, values in clock.items():
         assert_array_equal(found[name], values)
@@ -114,6 +119,7 @@ def test_an_estimator_fitted_on_named_columns_can_be_applied():
 
 
 MISFITS = {
+    "every 6 days, but the model learnt from one every 24 hours": FRAME[::6],
     "no numbers for 'b'; the model needs 'a', 'b'": FRAME.rename(columns={"b": "c"}),
     "'oops' among the numbers of 'b'": FRAME.assign(b=FRAME["b"].astype(str).mask(T == 5, "oops")),
     "has 'a' but no numbers for 'b'": FRAME.assign(b=-200),

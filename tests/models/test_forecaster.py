@@ -88,6 +88,27 @@ def test_gaps_are_not_learnt_and_empty_last_rows_are_forecast_through():
     np.testing.assert_allclose(Forecaster(10).fit(series).forecast(60), wave[300:], atol=1e-3)
 
 
+@pytest.mark.parametrize("n_missing", [6, 60])
+def test_a_channel_that_ends_early_is_forecast_and_not_held(n_missing):
+    waves = np.sin(STEPS[:, None] / [5, 3])
+    series = waves[:300].copy()
+    series[-n_missing:, 0] = np.nan
+    model = Forecaster(10).fit(series)
+    for history in (None, series):
+        np.testing.assert_allclose(model.forecast(30, history), waves[300:330], atol=0.01)
+
+
+def test_predictions_beat_the_row_before_soon_after_the_start(seasonal):
+    errors = seasonal.predict(SEASONAL + 0.3 * NOISE) - SEASONAL
+    assert np.std(errors[40:100]) < 0.5 * np.std(np.diff(SEASONAL))
+
+
+def test_dates_that_run_backwards_are_refused():
+    series = pd.Series(SEASONAL, pd.date_range("2020", periods=len(SEASONAL)))
+    with pytest.raises(ValueError, match="sort_index"):
+        Forecaster(**PLAIN).fit(series[::-1])
+
+
 def test_a_table_is_taken_by_its_columns():
     frame = pd.DataFrame(LORENZ, columns=list("xyz"))
     model = Forecaster(**PLAIN).fit(frame)

@@ -11,6 +11,7 @@ from esncore.data.readers.cells import Kind, Spelling, quoted
 from esncore.data.readers.grid import matches
 
 _TIME = r"(?i:T?(?P<h>\d+):(?P<m>\d\d)(?::(?P<s>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?)"
+_LOCAL_MIDNIGHT = r"[T ]00:00(?::00(?:\.0+)?)? ?[+-]\d\d:?\d\d"
 # By whether the day or the year comes first: a date that cannot be in that order.
 _ORDERS = {
     (False, True): r".*\D\d{4}",
@@ -32,6 +33,8 @@ def parse_dates(columns: dict[str, pa.Array], notes: list[str]) -> pd.Index | No
     names, parts = zip(*(by_style[is_time] for is_time in sorted(by_style)), strict=True)
     text = pc.binary_join_element_wise(*parts, " ")
     text = pc.if_else(matches(parts[0], Spelling().gap_pattern), None, text)
+    if matches(text.drop_null()[:5000], f".*{_LOCAL_MIDNIGHT}").all():  # days, and not moments
+        text = pc.replace_substring_regex(text, f"{_LOCAL_MIDNIGHT}$", "")
     try:
         times = pd.to_datetime(text.to_pandas(), format="ISO8601", utc=True).dt.tz_localize(None)
     except ValueError:

@@ -59,6 +59,8 @@ def _plain(values: pd.Series) -> Array:
     """Numbers, or times without a zone. Anything else becomes empty text, and so is left out."""
     if isinstance(values.dtype, pd.PeriodDtype):
         values = values.dt.to_timestamp()
+    elif isinstance(values.dtype, pd.DatetimeTZDtype) and values.dt.normalize().equals(values):
+        values = values.dt.tz_localize(None)  # days, and not moments
     elif pd.api.types.infer_dtype(values) in ("date", "datetime", "datetime64"):
         values = pd.to_datetime(values, utc=True).dt.tz_localize(None)
     if values.dtype.kind in "Mm":

@@ -56,7 +56,8 @@ def read_series(
         for name, fault in faults.items():
             if columns is None or name in columns or not numeric:
                 raise fault
-    if others := [name for name, values in found.items() if values is None]:
+    index_name = None if dates is None else dates.name
+    if others := [n for n, values in found.items() if values is None and n != index_name]:
         notes.append(f"{NOT_NUMBERS}: {listed(others)}.")
     frame = pd.DataFrame(numeric, index=dates)
     frame.attrs = {"notes": tuple(notes), "unreadable": {n: str(f) for n, f in faults.items()}}

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from esncore.arrays import Array
-from esncore.experiments.column_map import ColumnMap, Reading
+from esncore.experiments.column_map import ColumnMap, Reading, usual_interval
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
 from esncore.experiments.forecast import baselines, data, runs
 from esncore.experiments.forecast.settings import Settings
@@ -102,20 +102,19 @@ def arrays(s: Settings) -> dict[str, Array]:
     }
 
 
-def future_times(s: Settings) -> tuple[str, Array]:
-    """A name and the dates or times past the end, or else the steps, counted from 1."""
-    series, n_steps = data.series(s), data.steps_past_the_end(s)
-    if series.times is None:
-        return "steps ahead", np.arange(1, n_steps + 1)
+def future_times(s: Settings) -> tuple[str, Array] | None:
+    """A name and the dates or times past the end, if the series has any that can go on."""
+    if (series := data.series(s)).times is None:
+        return None
     from esncore.experiments.shared.later_times import as_text, later_times  # loads pandas
 
-    name = series.time_name or ("date" if series.times.dtype.kind == "M" else "time")
-    return name, as_text(later_times(series.times, n_steps))
+    later = later_times(series.times, data.steps_past_the_end(s))
+    return None if later is None else (series.time_name, as_text(later))
 
 
 def curves(s: Settings) -> dict[str, dict[str, Array]]:
     names, (values, (n_bounded,)) = data.series(s).names, runs.future(s)
-    time_name, times = future_times(s)
+    time_name, times = future_times(s) or ("steps ahead", np.arange(1, values.shape[1] + 1))
     future = {time_name + " ahead" * (time_name in names): times}
     future |= dict(zip(names, values[0].T, strict=True))
     if n_bounded < len(times):
@@ -129,7 +128,8 @@ def models(s: Settings) -> dict[str, Any]:
 
 
 def column_maps(s: Settings) -> tuple[ColumnMap, ...]:
-    return (ColumnMap(data.series(s).names, data.series(s).names, Reading.of(s)),)
+    names = data.series(s).names
+    return (ColumnMap(names, names, Reading.of(s), usual_interval(data.series(s).times)),)
 
 
 def best(s: Settings) -> dict[str, Any]:

@@ -164,7 +164,7 @@ def peaks(s: Settings, view: View) -> Figure:
 
 def future(s: Settings, view: View) -> Figure:
     channel, (values, (n_bounded,)) = _channel(s, view), runs.future(s)
-    n_steps, (time_name, times) = values.shape[1], experiment.future_times(s)
+    n_steps = values.shape[1]
     past = data.series(s).values[-max(4 * n_steps, 50) :, channel]
     x = np.arange(1, n_steps + 1)
     lines = [
@@ -173,7 +173,8 @@ def future(s: Settings, view: View) -> Figure:
     ]
     lines[1]["mode"] = "lines" if n_steps > 1 else "markers"
     title = "Steps past the end"
-    if data.series(s).times is not None:
+    if dated := experiment.future_times(s):
+        time_name, times = dated
         title += parts.plain(f" ({time_name} {times[0]} to {times[-1]})")
     mark = parts.label("Runs away here", n_bounded + 1, 1, xref="x", xanchor="right")
     marks = [mark] if n_bounded < n_steps else []

@@ -107,9 +107,4 @@ def long_run(s: Settings) -> Forecasts:
 
 @stage
 def future(s: Settings) -> Forecasts:
-    """The steps past the end of the series, whose last empty rows are forecast through."""
-    record = data.record(s)
-    end = int(np.flatnonzero(~np.isnan(record).all(axis=1))[-1]) + 1
-    n_empty = len(record) - end
-    values, n_bounded = final_model(s).backtest(record, [end], n_empty + data.steps_past_the_end(s))
-    return Forecasts(values[:, n_empty:], np.maximum(n_bounded - n_empty, 0))
+    return final_model(s).past_the_end(data.record(s), data.steps_past_the_end(s))

@@ -13,16 +13,17 @@ from esncore.data.time_columns import is_time_name
 from esncore.experiments.shared.own_table import Table, counted
 
 _CALENDAR = {"year": "year|yr|jahr", "month": "month|mo|monat", "day": "day|dy|tag"}
+_CALENDAR |= {"quarter": "quarter|qtr"}
 _CALENDAR |= {"hour": "hour|hr", "minute": "minute|min", "second": "second|sec"}
 _ROW_LABEL = re.compile(r"(?i)(record|index|idx|id|no|nr|row)\b")
-_PART = re.compile(r"(?i)year|yr|jahr|month|monat|week|weekday|doy|day|hour|hr|minute")
+_PART = re.compile(r"(?i)year|yr|jahr|quarter|qtr|month|monat|week|weekday|doy|day|hour|hr|minute")
 _HOUR, _DAY = 3600, 86_400
 
 
 def in_time_order(table: Table) -> Table:
     """Oldest first, with a row of gaps for each missing step and `times` for every row."""
     if (times := _times(table)) is None:
-        return table
+        return _oldest_year_first(table)
     name, notes = quoted(str(times.name)), []
     rows = np.flatnonzero(times.notna())
     if len(rows) < len(table):
@@ -54,8 +55,20 @@ def in_time_order(table: Table) -> Table:
         table,
         columns={name: spread(values) for name, values in table.columns.items()},
         times=spread(times.to_numpy()),
+        time_name=str(times.name),
         notes=(*table.notes, *notes),
     )
+
+
+def _oldest_year_first(table: Table) -> Table:
+    """A year that repeats, as beside a week, still tells which way the rows run."""
+    for name in table.clocks:
+        steps = np.diff(table.columns[name])
+        if re.fullmatch(_CALENDAR["year"], name, re.IGNORECASE) and np.nansum(steps) < 0:
+            columns = {each: values[::-1] for each, values in table.columns.items()}
+            note = f"The rows are reversed, since {quoted(name)} falls."
+            return replace(table, columns=columns, notes=(*table.notes, note))
+    return table
 
 
 def _times(table: Table) -> pd.Index | None:
@@ -71,22 +84,33 @@ def _times(table: Table) -> pd.Index | None:
         has_hours = "hour" in parts and times.has_duplicates
         times = times + pd.to_timedelta(parts["hour"], "h") if has_hours else times
         return times.rename(table.time_name) if times.notna().sum() > 2 else None
-    if "year" in parts and "month" in parts:
-        dates = pd.to_datetime(pd.DataFrame({"day": 1, **parts}), errors="coerce")
-        if dates.notna().mean() > 0.9:
-            return pd.Index(dates, name="date")
+    if (quarter := parts.pop("quarter", None)) is not None:
+        parts.setdefault("month", 3 * quarter - 2)
+    packed = {name: _unpacked(table.columns[name]) for name in table.clocks}
+    for name, each in (("date", parts), *packed.items()):
+        if "year" in each and "month" in each:
+            dates = pd.to_datetime(pd.DataFrame({"day": 1, **each}), errors="coerce")
+            if dates.notna().mean() > 0.9:
+                return pd.Index(dates, name=name)
     named = [n for n in table.clocks if is_time_name(n) and not _ROW_LABEL.match(n)]
     unnamed = [name for name in table.clocks if name.startswith("column ")]
     candidates = [pd.Index(table.columns[name], name=name) for name in named or unnamed]
     if not candidates:
         return None
     times = max(candidates, key=lambda candidate: candidate.nunique())
-    if re.fullmatch(r"(?i)date|datum", times.name):  # as 20200131
-        dates = pd.to_datetime(times.map("{:.0f}".format), format="%Y%m%d", errors="coerce")
-        times = dates if dates.notna().mean() > 0.9 else times
     # A year or an hour alone is only a part of the time, so it repeats.
     is_part = not named or _PART.fullmatch(times.name)
     return None if is_part and times.nunique() < 0.45 * len(times) else times
+
+
+def _unpacked(values: Array) -> dict[str, Array]:
+    """The parts of dates that are written as 202001 or 20200131, if these may be such."""
+    middle = np.nanmedian(values)
+    if 150_000 < middle < 230_000:
+        return {"year": values // 100, "month": values % 100}
+    if 15_000_000 < middle < 23_000_000:
+        return {"year": values // 10_000, "month": values // 100 % 100, "day": values % 100}
+    return {}
 
 
 def _as_numbers(times: pd.Index) -> Array:
@@ -126,8 +150,8 @@ def _check_repeats(table: Table, times: pd.Index, rows: Array, is_new: Array) ->
 
 
 def _in_working_days(times: pd.Index, clock: Array) -> Array:
-    """In daily data, a weekday that never occurs is not a step."""
-    if not isinstance(times, pd.DatetimeIndex) or round(np.median(np.diff(clock)) / _DAY) != 1:
+    """With several steps a week, a weekday that never occurs is not a step."""
+    if not isinstance(times, pd.DatetimeIndex) or not 0.5 < np.median(np.diff(clock)) / _DAY < 6:
         return clock
     days = times.to_numpy().astype("datetime64[D]")
     occurs = np.isin(range(7), times.day_of_week)

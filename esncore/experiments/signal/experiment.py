@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from esncore.arrays import Array
-from esncore.experiments.column_map import ColumnMap, Reading
+from esncore.experiments.column_map import ColumnMap, Reading, usual_interval
 from esncore.experiments.drafts import in_draft_mode
 from esncore.experiments.experiment import Diagnosis, Experiment, Metric
 from esncore.experiments.shared import recovery, recovery_checks
@@ -16,6 +16,7 @@ from esncore.experiments.signal import cascade, pairs, paper
 from esncore.experiments.signal.data import series
 from esncore.experiments.signal.model import aligned_rows
 from esncore.experiments.signal.settings import Settings
+from esncore.experiments.signal.sources import table
 from esncore.experiments.stages import stage
 from esncore.metrics import nrmse
 from esncore.models.reservoir import Reservoir
@@ -112,7 +113,8 @@ def models(s: Settings) -> dict[str, Any]:
 
 
 def column_maps(s: Settings) -> tuple[ColumnMap, ...]:
-    return (ColumnMap(series(s).given.names, series(s).names, Reading.of(s)),)
+    interval = usual_interval(table(s).times)
+    return (ColumnMap(series(s).given.names, series(s).names, Reading.of(s), interval),)
 
 
 def _probed_reservoir(s: Settings) -> Reservoir:

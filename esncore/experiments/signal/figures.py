@@ -225,7 +225,7 @@ def notes(s: Settings) -> list[str]:
     automatic = ", ".join(text for text, setting in chosen.items() if not setting)
     found = [*series(s).notes, *([f"Chosen automatically: {automatic}."] if automatic else [])]
     if not s.is_paper and cascade.layer_count(s) < s.n_layers:
-        found.append("The series has so few of the drift's periods that the cascade has one layer.")
+        found.append("The series is so short that the cascade has only one reservoir.")
     if not s.is_paper and s.n_units > cascade.MAX_UNITS:
         found.append(f"The cascade's reservoirs have {cascade.MAX_UNITS} units, their most.")
     return found

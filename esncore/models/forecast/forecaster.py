@@ -19,7 +19,10 @@ MIN_STEPS = 10
 MAX_CHANNELS = 256
 # Nothing before this many last steps is learnt from.
 MAX_STEPS = 30_000
+# Over so many first rows, the row before predicts better than loops that have just started.
+WARM_UP_STEPS = 20
 _MAX_VALUES = 10**8
+_MOST_REFILLS = 24
 _STABILITY_STEPS = 2000
 _ESSENTIAL = ("n_units", "spectral_radius", "leak_rate", "input_scale", "ridge")
 _AUTO = one_of("auto")
@@ -134,7 +137,7 @@ class Forecaster(Estimator):
         self.n_steps_seen_, self.n_features_in_ = len(values), given.width
         self.is_flat_ = given.is_flat
         self._train(filled(self.scaling_.standardized(values)), known)
-        end = len(values) - _n_trailing_gaps(values)
+        end = _end_of_complete_rows(values)
         values[:end] = filled(values[:end])
         self.history_ = values[max(0, end - self._context(1e-16)) :].copy()
         self._mark_fitted(given.columns)
@@ -146,24 +149,38 @@ class Forecaster(Estimator):
         A loop that runs away is held at its bounds, with a RuntimeWarning.
         """
         self._check_fitted()
-        whole(0).check("n_steps", n_steps)
         values, is_flat = self.history_, self.is_flat_
         if history is not None:
             values, is_flat = self._read_like_training(history, "The history")
             if len(values) < (needed := min(self._context(1e-3), self.n_steps_seen_)):
                 message = f"The history has {len(values)} steps; give {needed} for a good forecast."
                 warnings.warn(message, RuntimeWarning, stacklevel=2)
-        n_missing = _n_trailing_gaps(values)
-        end = len(values) - n_missing
-        paths, n_bounded = self.backtest(values, [end], n_missing + n_steps)
-        if n_bounded[0] < n_missing + n_steps:
+        (path,), (n_bounded,) = self.past_the_end(values, n_steps)
+        if n_bounded < n_steps:
             warnings.warn(
-                f"The forecast runs away after {max(0, n_bounded[0] - n_missing)} steps, and is "
-                "held at its bounds from there; forecast fewer steps, or raise the ridge.",
+                f"The forecast runs away after {n_bounded} steps, and is held at its bounds from "
+                "there; forecast fewer steps, or raise the ridge.",
                 RuntimeWarning,
                 stacklevel=2,
             )
-        return paths[0, n_missing:, 0] if is_flat else paths[0, n_missing:]
+        return np.asarray(path[:, 0] if is_flat else path)
+
+    def past_the_end(self, series: Any, n_steps: int) -> Forecasts:
+        """`forecast` in the form that `backtest` gives, and with no warnings.
+
+        Channels that end early are forecast up to the end, while the others still drive the loops.
+        """
+        values, _ = self._read_like_training(series, "The series")
+        whole(0).check("n_steps", n_steps)
+        n_empty = _n_trailing_gaps(values)
+        end, first = len(values) - n_empty, _end_of_complete_rows(values)
+        values, size = values[:end].copy(), max(1, -(-(end - first) // _MOST_REFILLS))
+        for start in range(first, end, size):
+            rows = values[start : start + size]
+            guess = self.backtest(values, [start], len(rows)).values[0]
+            np.copyto(rows, guess, where=np.isnan(rows))
+        paths, n_bounded = self.backtest(values, [end], n_empty + n_steps)
+        return Forecasts(paths[:, n_empty:], np.maximum(n_bounded - n_empty, 0))
 
     def backtest(self, series: Any, starts: Any, n_steps: int) -> Forecasts:
         """For each start, the forecast of `series[start:start + n_steps]` from `series[:start]`."""
@@ -195,15 +212,15 @@ class Forecaster(Estimator):
     def predict(self, series: Any) -> Array:
         """Each row as predicted from the true rows before it, in the shape of `series`.
 
-        While the loops warm up, the prediction is the row before; for the first, the training mean.
-        Empty rows at the end get the forecast.
+        The first 20 rows, in which the loops warm up, get the row before, and the very first the
+        training mean. Empty rows at the end get the forecast.
         """
         values, is_flat = self._read_like_training(series, "The series")
         end = len(values) - _n_trailing_gaps(values)
         ahead = self.forecast(len(values) - end, values) if end < len(values) else values[:0]
         values = filled(values[:end])
         found = np.vstack([self.scaling_.restored(np.zeros(values.shape[1])), values[:-1]])
-        for first in range(self._context(1e-9), len(values), MAX_STEPS):
+        for first in range(WARM_UP_STEPS, len(values), MAX_STEPS):
             rows = np.arange(first, min(first + MAX_STEPS, len(values)))
             found[rows] = self.backtest(values, rows, 1).values[:, 0]
         found = np.vstack([found, ahead])
@@ -279,6 +296,9 @@ def _read(series: Any, name: str) -> Sequences:
         raise ValueError(
             f"{name} holds several sequences; give one array, with a row for each step."
         )
+    index: Any = getattr(series, "index", None)
+    if hasattr(index, "year") and not index.dropna().is_monotonic_increasing:
+        raise ValueError(f"{name} is not in the order of its dates; call sort_index() on it.")
     if np.isinf(given.steps).any():
         raise ValueError(f"{name} has an infinite value; replace it with NaN, which marks a gap.")
     if (is_empty := np.isnan(given.steps[-MAX_STEPS:]).all(axis=0)).any():
@@ -289,3 +309,9 @@ def _read(series: Any, name: str) -> Sequences:
 def _n_trailing_gaps(values: Array) -> int:
     """Empty rows at the end are forecast through."""
     return int(np.isnan(values[::-1]).all(axis=1).argmin())
+
+
+def _end_of_complete_rows(values: Array) -> int:
+    """Past the last row that has no gap, or if there is none, past the last that is not empty."""
+    complete = np.flatnonzero(~np.isnan(values).any(axis=1))
+    return int(complete[-1]) + 1 if len(complete) else len(values) - _n_trailing_gaps(values)
