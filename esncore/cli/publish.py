@@ -5,7 +5,6 @@ import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryFile
 from urllib.parse import urlsplit
 
 import joblib
@@ -18,6 +17,7 @@ from esncore.cli.flags import Parser
 from esncore.cli.terminal import progress_bar
 from esncore.experiments.user_file import UserFile
 from esncore.publish.course import publish_course
+from esncore.publish.document import check_writable
 from esncore.publish.figure import figure_html
 from esncore.publish.grid import MOST_STOPS
 from esncore.workers import pool
@@ -82,8 +82,7 @@ def _figure(options: argparse.Namespace) -> str:
         os.environ[FOLDER_VARIABLE] = str(options.lessons.resolve())
     page, form = _opened(options.link)
     files = _files(form, options.file)
-    options.out.parent.mkdir(parents=True, exist_ok=True)
-    TemporaryFile(dir=options.out.parent).close()
+    check_writable(options.out)
     controls, plots = ([n.replace("-", "_") for n in ns] for ns in (options.control, options.plot))
     workers = partial(pool.on_threads, count=joblib.cpu_count())
     values = form.values | {name: uploads.reference(file) for name, file in files.items()}

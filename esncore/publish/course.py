@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from esncore import progress
 from esncore.board.lesson_page import LessonPage
 from esncore.board.lessons import read_lessons
-from esncore.publish.document import MARK, document, packed_plotly
+from esncore.publish.document import check_writable, document, packed_plotly
 from esncore.publish.grid import MOST_STOPS, Budget
 from esncore.publish.plan import Plan, Source, find_axes, planned
 from esncore.publish.recording import Recording, Workers, record
@@ -33,7 +32,7 @@ def publish_course(
     for name, source in sources.items():
         with _about(name):
             budget.thinned(find_axes(source))
-    _check_folder(out)
+    check_writable(out / _INDEX)
     plans = dict[str, Plan]()
     for batch in workers(partial(_plan, budget), list(sources.items())):
         plans.update(batch)
@@ -57,15 +56,6 @@ def _about(lesson: str) -> Iterator[None]:
         raise ValueError(f"Lesson {lesson!r}: {error}") from None
 
 
-def _check_folder(out: Path) -> None:
-    """Before the minutes of work, and not after."""
-    index = out / _INDEX
-    if index.exists() and MARK.encode() not in index.read_bytes():
-        raise ValueError(f"{index} is not from esncore and would be lost; choose another --out.")
-    (out / _FOLDER).mkdir(parents=True, exist_ok=True)
-    TemporaryFile(dir=out).close()
-
-
 def _write(recordings: dict[str, Recording], out: Path) -> None:
     written = set()
 
@@ -77,6 +67,7 @@ def _write(recordings: dict[str, Recording], out: Path) -> None:
         return {"src": f"{_FOLDER}/{name}"}
 
     progress.report("Writing the site", 1)
+    (out / _FOLDER).mkdir(exist_ok=True)
     pages = [(name, [*map(script, each.packed())]) for name, each in recordings.items()]
     text = document("esncore course", page="lessons", pages=pages, plotly=script(packed_plotly()))
     (out / _INDEX).write_text(text, encoding="utf-8")

@@ -2,13 +2,14 @@
 
 from html import escape
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from esncore.board import front_end
 from esncore.paths import ASSETS
 from esncore.publish.packing import packed
 
-MARK = '<meta name="generator" content="esncore">'
+_MARK = '<meta name="generator" content="esncore">'
 _HOST = Path(__file__).parent / "static" / "host.js"
 _DOCUMENT = """<!doctype html>
 <html lang="en">
@@ -24,6 +25,14 @@ _DOCUMENT = """<!doctype html>
 """
 
 
+def check_writable(path: Path) -> None:
+    """Before the minutes of work, and not after. Only a published page may be replaced."""
+    if path.exists() and _MARK.encode() not in path.read_bytes():
+        raise ValueError(f"{path} is not from esncore and would be lost; choose another --out.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    TemporaryFile(dir=path.parent).close()
+
+
 def packed_plotly() -> str:
     return packed(front_end.plotly_js().encode())
 
@@ -32,4 +41,4 @@ def document(title: str, **contents: Any) -> str:
     """static/host.js lists the `contents`. The data's credits travel with whatever shows it."""
     contents["credits"] = (ASSETS / "NOTICE.md").read_text(encoding="utf-8")
     host, literal = front_end.script(_HOST), front_end.literal(contents)
-    return _DOCUMENT.format(mark=MARK, title=escape(title), host=host, contents=literal)
+    return _DOCUMENT.format(mark=_MARK, title=escape(title), host=host, contents=literal)

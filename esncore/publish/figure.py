@@ -75,7 +75,8 @@ class FigurePage(RunPage):
     def rows(self, values: Values) -> Rows:
         charts = [name for name in self.plots if name != PLAYERS]
         rows = [charts[at : at + 2] for at in range(0, len(charts), 2)]
-        if len(charts) == 2:  # most plots are wide
+        beside = [{*names_in(row)} for row in self.whole.rows(self.values)]
+        if len(charts) == 2 and not any({*charts} <= row for row in beside):  # so they are wide
             rows = [[name] for name in charts]
         return rows + [[PLAYERS]] * (PLAYERS in self.plots) or self.whole.rows(self.values)
 
@@ -113,6 +114,10 @@ def figure_html(
     progress.report("Choosing the stops")
     (plans,) = workers(partial(planned, budget=budget), [source])
     (recording,) = record(plans, workers)
+    if idle := [name for name in figure.chosen if not recording.depends_on(name)]:
+        raise ValueError(
+            f"{idle[0]} changes nothing in this figure; choose another control or plot."
+        )
     return document(
         f"esncore: {figure.experiment_name(values)}",
         page="figure",

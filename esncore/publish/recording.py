@@ -82,6 +82,10 @@ class Recording:
     def has_unreachable_goal(self) -> bool:
         return self._goals_met == {False}
 
+    def depends_on(self, axis: str) -> bool:
+        tables = tabulated(self._frames, self.plan.computed_axes)
+        return any(axis in table["axes"] for table in tables.values())
+
     def packed(self) -> tuple[str, str]:
         """What the page needs to open, and the other frames; static/recording.js reads both."""
         plan, form = self.plan, self.plan.source.form({})

@@ -22,6 +22,7 @@ def publish(link, *flags, out):
         ("sine --control leak", "no control 'leak' to publish; choose from .*leak_rate"),
         ("sine --plot wave", "no plot 'wave'"),
         ("embedding --control label_share", "label_share has no effect"),
+        ("sine --control steps_seen --plot signals --stops 3", "steps_seen changes nothing"),
         ("sine?leak_rate=7", "leak_rate must be a number from"),
         ("sine?leak=0.5", "'leak' is not a setting"),
         ("sweep", "must lead to one of the pages"),
@@ -34,6 +35,16 @@ def test_a_figure_that_cannot_be_made_is_refused_in_a_sentence(arguments, messag
     with pytest.raises(SystemExit, match=message):
         main(["publish", *arguments.split(), "--out", str(tmp_path / "figure.html")])
     assert not list(tmp_path.iterdir())
+
+
+def test_a_figure_replaces_an_earlier_one_but_no_other_file(tmp_path):
+    out = tmp_path / "slides.html"
+    for _ in range(2):
+        publish("sine", "--plot", "network", out=out)
+    out.write_text("My slides")
+    with pytest.raises(SystemExit, match="would be lost"):
+        publish("sine", "--plot", "network", out=out)
+    assert out.read_text() == "My slides"
 
 
 def test_a_figure_has_a_users_data_only_if_the_file_is_named_and_never_its_folder(tmp_path, capsys):

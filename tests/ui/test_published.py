@@ -80,6 +80,21 @@ def test_the_map_and_the_sound_work_from_the_disk(site, visit):
     page.wait_for_function("started.length && started[0].duration > 1")
 
 
+def test_back_returns_to_the_last_step_as_it_was_left(site, visit):
+    visitor = visit(site.as_uri()).open("index.html?utm_source=mail")
+    assert "utm_source" not in visitor.status()
+    visitor.control("spectral_radius").locator("input[type=number]").press("ArrowUp")
+    radius = visitor.rest().value("spectral_radius")
+    assert 0.1 < radius < 1
+    visitor.link(spectral_radius=f"{radius:g}")
+    visitor.press("Next").link(lesson="map")
+    visitor.page.go_back()
+    visitor.page.locator("h1", has_text="Memory").wait_for()
+    assert visitor.value("spectral_radius") == radius
+    visitor.page.go_forward()
+    visitor.page.locator("h1", has_text="Map").wait_for()
+
+
 def test_publishing_again_replaces_the_site_and_nothing_else(site, tmp_path):
     lessons, out = tmp_path / "lessons", shutil.copytree(site, tmp_path / "site")
     lessons.mkdir()

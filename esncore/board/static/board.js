@@ -8,6 +8,7 @@
 //   open(href)             goes to another page
 //   plotly                 a promise of plotly.js
 //   uploads                a Map that outlives the board, in which it keeps uploaded files
+//   offline                optional: what to say while `ask` fails
 //   sharesPage             true if keys that are pressed outside the board are not meant for it
 import { Channel } from "./channel.js";
 import { ButtonRow, ControlPanel, control } from "./controls.js";
@@ -20,7 +21,7 @@ import { Players } from "./players.js";
 import { PlotPanel } from "./plot.js";
 import { Glossary, Status } from "./status.js";
 
-const OFFLINE = { error: "There is no connection to the server. Trying again…", notices: [], isOffline: true };
+const OFFLINE = "There is no connection to the server. Trying again…";
 
 const styled = Promise.all(
   ["./board.css", "./network.css", "./scorecard.css"].map(
@@ -149,7 +150,7 @@ export class Board {
   }
 
   #receive(reply) {
-    this.reply = reply ?? OFFLINE;
+    this.reply = reply ?? { error: this.host.offline ?? OFFLINE, notices: [], isOffline: true };
     if (reply) this.host.show(reply, false);
     if (reply?.dialog) this.dialog.show(reply.dialog);
     if (reply?.save) save(reply.save[0], new Blob([reply.buffers[reply.save[1]]]));

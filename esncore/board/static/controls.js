@@ -42,6 +42,14 @@ function slider(spec, set) {
     ...described(spec),
     oninput: () => set(spec.stops[range.value]),
   });
+  // The box's own arrows would add 1, which is more than many whole ranges.
+  field.addEventListener("keydown", (event) => {
+    const [now, stops] = [field.valueAsNumber || 0, spec.stops];
+    const next = { ArrowUp: stops.find((stop) => stop > now), ArrowDown: stops.findLast((stop) => stop < now) };
+    if (!(event.key in next) || (spec.integer && !spec.snaps)) return;
+    event.preventDefault();
+    if (next[event.key] !== undefined) set(next[event.key]);
+  });
   return {
     beside: field,
     below: range,

@@ -252,7 +252,7 @@ PLOTS = {
     ),
     "future": Plot(
         "Past the end",
-        "What follows the last step. Share and save has it as forecast.csv, with any dates.",
+        "What follows the last step. The run's file forecast.csv has it too, with any dates.",
         future,
         height=480,
         controls=("channel",),

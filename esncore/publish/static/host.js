@@ -5,6 +5,8 @@ import { Recording, unpacked } from "./recording.js";
 
 const LINK_EVERY_MS = 350; // browsers limit how often the address may change
 const PATIENCE_MS = 150;
+const TRACKING = /^utm_|clid$/; // what mail and social sites add to a link
+const OFFLINE = "This step could not be loaded. Check your connection, or reload the page if the course has changed.";
 const ABOUT =
   "Every picture here was computed beforehand by esncore, so a slider rests on fixed stops. To change any " +
   "setting, draw your own digits or use your own files, install esncore on your computer and run its dashboard.";
@@ -16,11 +18,13 @@ export async function start({ page, pages, plotly, credits }) {
   const link = (sheet) => new Promise((onload) => document.head.append(el("link", { rel: "stylesheet", href: sheet, onload })));
   await Promise.all([new URL("./theme.css", import.meta.url), href].map(link));
   const frames = new Frames(new Map(pages));
-  let linkTimer;
+  let linkTimer, step;
   const address = () => Object.assign(new URL(location), { search: board.channel.link }).href;
   const writeLink = () => {
     linkTimer = clearTimeout(linkTimer);
-    if (isCourse && address() !== location.href) history.replaceState(null, "", address());
+    const { lesson } = board.channel.values;
+    if (isCourse && address() !== location.href) history[step && step !== lesson ? "pushState" : "replaceState"](null, "", address());
+    step = lesson;
   };
   const ask = async (request) => {
     const reply = await frames.answer(request);
@@ -32,8 +36,12 @@ export async function start({ page, pages, plotly, credits }) {
     linkTimer ??= setTimeout(writeLink, LINK_EVERY_MS);
     if (isPainted) frames.workAhead();
   };
-  const host = { ask, show, open() {}, plotly: loadPlotly(plotly), uploads: new Map() };
+  const host = { ask, show, open() {}, plotly: loadPlotly(plotly), uploads: new Map(), offline: OFFLINE };
   const board = new Board(page, isCourse ? location.search.slice(1) : "", host);
+  addEventListener("popstate", () => {
+    [board.channel.link, step] = [location.search.slice(1), undefined];
+    board.refresh();
+  });
   for (const kind of ["pointerup", "keyup"]) addEventListener(kind, writeLink, true);
   const onclick = () => board.dialog.show({ title: "About", tabs: { esncore: [["text", ABOUT]], Credits: [["code", credits]] } });
   document.body.append(board.element, el("footer", {}, el("span", {}, ABOUT, " "), el("button", { onclick }, isCourse ? "Credits" : "esncore")));
@@ -104,7 +112,7 @@ class Frames {
 function placed(recording, wanted) {
   const places = Object.fromEntries(Object.entries(recording.axes).map(([name, axis]) => [name, axis.opening]));
   const notices = [];
-  for (const [name, value] of Object.entries(wanted).filter(([, each]) => each != null)) {
+  for (const [name, value] of Object.entries(wanted).filter(([key, each]) => each != null && !TRACKING.test(key))) {
     const place = Object.hasOwn(places, name) ? recording.place(name, value) : -1;
     if (place < 0) {
       notices.push(`The link’s “${name.slice(0, 40)}” cannot be set like that on a published page.`);
