@@ -25,6 +25,8 @@ from esncore.ui.address import is_loopback, url_for
 from esncore.workers import memory, pool
 
 _FIRST_PAGE_SECONDS = 2
+# Enough for a class in which everyone has their own seed. The budget of memory can take it back.
+_CACHE_BYTES = 450 * 2**20
 # After each call into numpy, a thread may wait this long for one that runs Python. The usual
 # 5 ms add up to seconds for a run beside an import.
 _SWITCH_SECONDS = 0.0005
@@ -85,8 +87,10 @@ def _prepare_first_page() -> None:
     # With many visitors, BLAS threads fight over the cores and everyone waits.
     threadpool_limits(1)
 
+    from esncore.experiments.stages import limit_cache
     from esncore.numerics.parallel import spare_cores
 
+    limit_cache(_CACHE_BYTES)
     for _ in range(joblib.cpu_count() - 1):
         spare_cores.release()
     sine = experiments.get("sine")

@@ -71,6 +71,7 @@ class Budget:
         self._hopeless_since: dict[object, float] = {}
         self._uploads: dict[object, int] = {}
         self._workers = (0, -float("inf"))  # their size, and when it was measured
+        self._server = psutil.Process()
         self._lock = threading.Lock()
 
     @property
@@ -141,10 +142,9 @@ class Budget:
         return self._used() <= limit
 
     def _used(self) -> int:
-        server = psutil.Process()
         if time.monotonic() - self._workers[1] > _WORKERS_FRESH_SECONDS:
-            self._workers = sum(map(resident_bytes, server.children())), time.monotonic()
-        return resident_bytes(server) + self._workers[0]
+            self._workers = sum(map(resident_bytes, self._server.children())), time.monotonic()
+        return resident_bytes(self._server) + self._workers[0]
 
 
 budget = Budget()

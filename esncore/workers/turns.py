@@ -57,9 +57,17 @@ def in_turn(work: Callable[[], T], level: int = QUICK) -> T:
             turn.leave()
 
 
+def _is_quick_work_delayed() -> bool:
+    """Slower work then gets one place in all. Each of its threads would compete for the GIL."""
+    is_queued = any(turn.level == QUICK for turn in _waiting)
+    return is_queued and any(turn.level > QUICK for turn in _running)
+
+
 def _admit() -> None:
     """Start the waiting work that has a place, quickest first, until some has no room."""
     for turn in sorted(_waiting, key=lambda turn: (turn.level, turn.claim)):
+        if turn.level > QUICK and _is_quick_work_delayed():
+            return
         if sum(other.queue == turn.queue for other in _running) < _PLACES[turn.queue]:
             if not memory.budget.claim(turn, turn.claim):
                 return

@@ -75,6 +75,16 @@ def test_two_slow_or_heavy_jobs_leave_a_place_for_a_third_that_turns_out_slow(st
     until(lambda: all(work.is_running for work in works))
 
 
+def test_slower_work_gets_one_place_while_quick_work_has_to_queue(start, monkeypatch):
+    monkeypatch.setattr(turns, "SLICES", (1000,) * 4)
+    quick = [start() for _ in range(3)]
+    until(lambda: len(turns._waiting) == 1)
+    slower = [start(turns.ORDINARY) for _ in range(2)]
+    until(lambda: len(turns._waiting) == 2 and sum(work.is_running for work in slower) == 1)
+    next(work for work in quick if work.is_running).release.set()
+    until(lambda: all(work.is_running for work in slower))
+
+
 def test_heavy_work_gives_way_to_other_heavy_work(start, monkeypatch):
     monkeypatch.setattr(turns, "SLICES", (1, 1, 1, 0.005))
     first, second = start(turns.HEAVY), start(turns.HEAVY)
