@@ -38,7 +38,7 @@ def links() -> Iterator[tuple[str, str]]:
 
 def layout(page: str, link: str) -> dict[str, Any]:
     """Some sliders end where the data does, so only those pages are run."""
-    if page in ("signal", "table"):
+    if page in ("signal", "table", "forecast"):
         return Client(page, link).parts
     return pages()[page].layout(pages()[page].form(from_query(link)), {})
 

@@ -55,7 +55,11 @@ PAGE = ExperimentPage(
     equations=EQUATIONS,
     metrics=("valid_time", "nrmse", "nrmse_linear", "nrmse_seasonal"),
     tab_metrics={"Climate": ("climate_error", "valid_time")},
-    unused={"Climate": ("start", "channel", "horizon"), "Past the end": ("start",)},
+    unused={
+        "Climate": ("start", "channel", "horizon"),
+        "Past the end": ("start",),
+        "Network": ("horizon",),
+    },
     task=("example",),
     presets=("Textbook", "Our best"),
 )

@@ -56,6 +56,10 @@ PAGE = ExperimentPage(
     equations=EQUATIONS,
     metrics=("nrmse", "nrmse_linear", "nrmse_pca", "nrmse_all"),
     tab_metrics={"Overview": ("nrmse", "nrmse_linear"), "Online": (), "Time warp": ()},
-    unused={"Online": READOUT, "Time warp": ("distortion", *READOUT, *TEST)},
+    unused={
+        "Two runs": ("n_features", "ridge"),
+        "Online": READOUT,
+        "Time warp": ("distortion", *READOUT, *TEST),
+    },
     task=("distortion",),
 )

@@ -46,6 +46,6 @@ PAGE = ExperimentPage(
     research=("One frame", "Errors"),
     metrics=("lsd_db", "lsd_db_classic", "mfcc_nmse", "mfcc_nmse_mean"),
     tab_metrics={"Listen": ("lsd_db", "lsd_db_classic")},
-    unused={"Errors": ("pitch_shift",)},
+    unused=dict.fromkeys(("Network", "Errors"), ("pitch_shift",)),
     task=("voice",),
 )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve, lapack, solve_triangular
 
+from esncore import progress
 from esncore.arrays import Array
 from esncore.numerics.moments import Summary, pool
 
@@ -47,6 +48,7 @@ def ridge_path(x: Array, y: Array, ridges: Sequence[float]) -> list[Array]:
     # With y as its last columns, R holds Qᵀy too. A few rows at a time stay in the cache.
     factor = np.zeros((n_features + y.shape[1],) * 2, order="F")
     for start in range(0, len(x), _QR_ROWS):
+        progress.report("")
         rows = slice(start, start + _QR_ROWS)
         factor = _with_rows(factor, np.hstack([x[rows], y[rows]]))
     found = []

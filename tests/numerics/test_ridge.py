@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
+from esncore import progress
 from esncore.numerics.moments import invert_lower, pool, summarise, summarise_quickly
 from esncore.numerics.ridge import ALPHAS, cross_validated_alphas, ridge_path, solve_ridge
 
@@ -56,3 +57,12 @@ def test_a_ridge_path_is_right_even_where_the_normal_equations_fail(ridge):
     y = x @ right @ np.ones((40, 2))
     (weights,) = ridge_path(x, y, [ridge])
     np.testing.assert_allclose(right.T @ weights[:, 0], sizes**2 / (sizes**2 + ridge), atol=1e-3)
+
+
+def test_a_long_solve_by_qr_can_be_called_off():
+    def call_off(*_):
+        raise TimeoutError
+
+    x = np.random.default_rng(0).normal(size=(50, 3))
+    with progress.listening(call_off), pytest.raises(TimeoutError):
+        ridge_path(x, x, [1e-30])

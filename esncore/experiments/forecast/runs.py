@@ -24,7 +24,7 @@ def by_hand(s: Settings, end: int) -> Forecaster:
     """One loop with the sliders' settings, trained on the steps before `end`."""
     n_steps = end if np.isnan(data.record(s)[:end]).any() else at_most(end, _DRAFT_STEPS)
     return Forecaster(
-        at_most(s.n_units, _DRAFT_UNITS),
+        at_most(s.n_units, _DRAFT_UNITS + max(0, s.n_units - _DRAFT_UNITS) // 10),
         spectral_radius=s.spectral_radius,
         leak_rate=s.leak_rate,
         input_scale=s.input_scale,
