@@ -200,3 +200,10 @@ def test_bad_states_and_weights_are_refused():
     reservoir.weights_ = np.eye(10)
     with pytest.raises(ValueError, match="number of units"):
         reservoir.transform(U)
+
+
+@pytest.mark.parametrize(("radius", "leak"), [(0.1 + 6 * 0.15, 1), (1 - 1e-15, 0.5), (0.5, 1e-15)])
+def test_a_reservoir_that_only_just_forgets_runs(radius, leak):
+    reservoir = Reservoir(20, spectral_radius=radius, leak_rate=leak).fit(U)
+    first = leak * np.tanh(reservoir.input_weights_ @ U[0] + reservoir.bias_)
+    np.testing.assert_allclose(reservoir.transform(U)[0], first)

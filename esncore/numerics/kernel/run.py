@@ -99,7 +99,8 @@ def steps_to_forget(radius: float, leak: float, tolerance: float) -> float:
     rate = 1 - leak + leak * radius
     if radius >= 1 or rate >= 1:
         return math.inf
-    return math.ceil(math.log(tolerance / 4) / math.log(max(rate, 0.5)))
+    # A float, since just under a rate of 1 it would overflow numpy's integers.
+    return float(math.ceil(math.log(tolerance / 4) / math.log(max(rate, 0.5))))
 
 
 def _cuts(layout: Layout, bounds: Array, warm_up: float) -> Array:
