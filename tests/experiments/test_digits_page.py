@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from esncore.experiments import drafts, parallel
+from esncore.experiments import drafts
 from esncore.experiments.digits import EXPERIMENT, Settings, figures, networks
 from esncore.experiments.stages import clear_cache
 from esncore.figures.plot import Animation
 from esncore.figures.theme import finished
+from esncore.numerics import parallel
 from esncore.workers.jobs import Job
 from tests.board.client import Client
 
