@@ -363,6 +363,7 @@ CLOCKS = {
     "year and month": {"year": 1900 + T // 12, "month": 1 + T % 12},
     "date and hour": {"date": dates("h").date, "hour": T % 24},
     "compact dates": {"date": dates("D").strftime("%Y%m%d")},
+    "compact dates and seconds": {"date": dates("h").strftime("%Y%m%d"), "time": 3600 * T},
     "compact months": {"period": dates("MS").strftime("%Y%m")},
     "year and quarter": {"year": 1800 + T // 4, "quarter": 1 + T % 4},
     "three days a week": {"date": dates(pd.offsets.CDay(weekmask="Mon Wed Fri"))},

@@ -86,21 +86,29 @@ def _times(table: Table) -> pd.Index | None:
         return times.rename(table.time_name) if times.notna().sum() > 2 else None
     if (quarter := parts.pop("quarter", None)) is not None:
         parts.setdefault("month", 3 * quarter - 2)
-    packed = {name: _unpacked(table.columns[name]) for name in table.clocks}
-    for name, each in (("date", parts), *packed.items()):
-        if "year" in each and "month" in each:
-            dates = pd.to_datetime(pd.DataFrame({"day": 1, **each}), errors="coerce")
-            if dates.notna().mean() > 0.9:
-                return pd.Index(dates, name=name)
+    if (dates := _dates_from(parts, "date")) is not None:
+        return dates
     named = [n for n in table.clocks if is_time_name(n) and not _ROW_LABEL.match(n)]
     unnamed = [name for name in table.clocks if name.startswith("column ")]
-    candidates = [pd.Index(table.columns[name], name=name) for name in named or unnamed]
+    packed = (_dates_from(_unpacked(table.columns[name]), name) for name in table.clocks)
+    candidates = [each for each in packed if each is not None]
+    candidates += [pd.Index(table.columns[name], name=name) for name in named or unnamed]
     if not candidates:
         return None
     times = max(candidates, key=lambda candidate: candidate.nunique())
+    if isinstance(times, pd.DatetimeIndex):
+        return times
     # A year or an hour alone is only a part of the time, so it repeats.
     is_part = not named or _PART.fullmatch(times.name)
     return None if is_part and times.nunique() < 0.45 * len(times) else times
+
+
+def _dates_from(parts: dict[str, Array], name: str) -> pd.Index | None:
+    """None unless there are a year and a month, and nearly every row gives a valid date."""
+    if not {"year", "month"} <= parts.keys():
+        return None
+    dates = pd.to_datetime(pd.DataFrame({"day": 1, **parts}), errors="coerce")
+    return pd.Index(dates, name=name) if dates.notna().mean() > 0.9 else None
 
 
 def _unpacked(values: Array) -> dict[str, Array]:
