@@ -170,10 +170,11 @@ class SweepPage(RunPage):
             publish(in_turn(partial(sweeps.edge_of_stability, sweep), ORDINARY))
 
     def layout(self, form: Form, published: Published) -> dict[str, Any]:
+        from esncore.sweep.edge import has_edge_over
+
         values, axes = form.values, [form.values["x"], form.values["y"]]
         main = ["experiment", *uploads.references(form), "x", "y", "metric", "cells", "n_seeds"]
-        if set(axes) == {"spectral_radius", "leak_rate"} and self.experiment(values).reservoir:
-            main.append("edge")
+        main += ["edge"] if has_edge_over(self.experiment_name(values), axes) else []
         others = ["preset", *self.experiment(values).settings_type.parameters()]
         groups = {
             "": main,

@@ -79,12 +79,9 @@ def apply_models(models: Any, file: UserFile, n_steps: int = 0, **reading: Any) 
     if reading.get("time_order", trained.time_order):
         steps = in_time_order(steps)
         _check_interval(steps, maps[0].interval)
-    in_file = ~np.isnan(steps.columns[_ROW])
-    rows = steps.columns[_ROW][in_file].astype(np.intp)
     outputs: dict[str, Array] = {}
     for each, names in usable:
-        made = np.full((len(table), len(each.outputs)), np.nan)
-        made[rows] = each.predict(model, steps.stack(names))[in_file]
+        made = _by_row(each.predict(model, steps.stack(names)), steps, len(table))
         outputs |= dict(zip(each.outputs, made.T, strict=True))
     notes = [
         *_notes(table, used, outputs),
@@ -104,6 +101,15 @@ def apply_models(models: Any, file: UserFile, n_steps: int = 0, **reading: Any) 
         if n_bounded < n_steps:
             notes.append(f"The forecast runs away after {n_bounded}, and is held from there.")
     return Applied(columns, notes)
+
+
+def _by_row(values: Array, steps: Table, n_rows: int) -> Array:
+    """Each step's values at its row of the file. A row that is no step gets a gap."""
+    in_file = ~np.isnan(steps.columns[_ROW])
+    dtype = values.dtype if values.dtype.kind in "Mm" else np.float64
+    found: Array = np.full((n_rows, *values.shape[1:]), None, dtype)
+    found[steps.columns[_ROW][in_file].astype(np.intp)] = values[in_file]
+    return found
 
 
 def _check_interval(steps: Table, trained: float) -> None:
@@ -133,9 +139,7 @@ def _continued(
     name, later = steps.time_name, later_times(steps.times, n_ahead)
     if steps.times is not None and later is not None and name not in ahead:
         if name not in columns or columns[name].dtype.kind != later.dtype.kind:
-            in_file = ~np.isnan(steps.columns[_ROW])
-            dates = np.full(n_rows, None, later.dtype)
-            dates[steps.columns[_ROW][in_file].astype(np.intp)] = steps.times[in_file]
+            dates = _by_row(steps.times, steps, n_rows)
             columns = {name: dates} | {n: v for n, v in columns.items() if n != name}
         ahead = ahead | {name: later}
     return {

@@ -1,6 +1,6 @@
 """The edge of stability on a map of spectral radius against leak rate."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -29,9 +29,12 @@ _NEARLY_ZERO = -0.01
 
 
 def has_edge(sweep: Sweep) -> bool:
-    if {axis.name for axis in sweep.axes} != _AXES:
-        return False
-    return experiments.get(sweep.name).reservoir is not None
+    return has_edge_over(sweep.name, (axis.name for axis in sweep.axes))
+
+
+def has_edge_over(name: str, settings: Iterable[str]) -> bool:
+    """Whether a sweep of this experiment over these settings would have one."""
+    return set(settings) == _AXES and experiments.get(name).reservoir is not None
 
 
 def edge_of_stability(sweep: Sweep) -> dict[str, Array]:

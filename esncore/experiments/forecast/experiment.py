@@ -102,6 +102,7 @@ def arrays(s: Settings) -> dict[str, Array]:
     }
 
 
+@stage
 def future_times(s: Settings) -> tuple[str, Array] | None:
     """A name and the dates or times past the end, if the series has any that can go on."""
     if (series := data.series(s)).times is None:

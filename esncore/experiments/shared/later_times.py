@@ -21,6 +21,8 @@ def later_times(times: Array | None, n_steps: int) -> Array | None:
         return None
     if isinstance(known, pd.DatetimeIndex):
         step = _date_step(known[-_RECENT:], np.diff(steps[-_RECENT:]))
+        if isinstance(step, pd.Timedelta):
+            return np.asarray(known[-1] + pd.Index(ahead) * step)
         return np.array([(known[-1] + int(n) * step).to_datetime64() for n in ahead])
     first = max(0, len(steps) - 10 * _RECENT)
     interval = (known[-1] - known[first]) / (steps[-1] - steps[first])
