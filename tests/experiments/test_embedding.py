@@ -17,6 +17,7 @@ from esncore.experiments.embedding import EXPERIMENT
 from esncore.experiments.embedding.data import HELD_OUT, TRAINING, class_at, modalities
 from esncore.experiments.embedding.figures import PLOTS, View
 from esncore.experiments.embedding.network import network
+from esncore.experiments.stages import clear_cache
 from esncore.figures.plot import Animation
 from esncore.figures.theme import finished
 from esncore.metrics import nmse
@@ -87,6 +88,7 @@ def test_the_saved_model_gives_the_runs_estimates(tmp_path, preset, changes):
 
 
 def test_g_and_alpha_do_not_refit_the_input_weights():
+    clear_cache()  # an earlier test may have left the readouts cached, but not their input weights
     s = EXPERIMENT.settings()
     moved = replace(s, g_image=0.3, alpha_image=1)
     assert network(moved).unit_weights_ is network(s).unit_weights_
